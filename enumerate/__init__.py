@@ -1,0 +1,1 @@
+"""Laws from the rule alone. Nothing here knows a closed form."""

@@ -1,0 +1,1 @@
+"""Exact numbers, the formula language, and processes as rules."""

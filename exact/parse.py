@@ -1,0 +1,333 @@
+"""Read the plain-text formula language. Nothing that is read is ever run as Python."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+from typing import NoReturn
+
+from flint import fmpz
+
+from urnproof.exact.errors import InputError, LimitError, nearest
+from urnproof.exact.formula import (
+    CONNECTIVES,
+    FUNCTIONS,
+    MOMENTS,
+    OO,
+    OUTCOMES,
+    RELATIONS,
+    STATISTICS,
+    Expr,
+    N,
+    call,
+    is_random,
+    name,
+    num,
+    substitute,
+    walk,
+)
+from urnproof.exact.processes import process_term
+from urnproof.exact.sorts import GREEK, is_index_name, misplaced
+
+MAX_LENGTH = 100_000
+MAX_DEPTH = 100
+MAX_NODES = 100_000
+MAX_EXPONENT = 10_000
+
+_ARITY = {
+    **FUNCTIONS,
+    **dict.fromkeys(("Z", "N", "balls", "X", "P", "E", "Var", "integer", "real"), (1,)),
+    "Cov": (2,),
+    "sum": (4,),
+    "prod": (4,),
+    "lim": (3,),
+    "if": (3,),
+}
+RESERVED = frozenset({*_ARITY, *OUTCOMES, *STATISTICS, *CONNECTIVES, "oo", "under", "exchangeable"})
+_SPELLINGS = {"==": "=", "**": "^", "≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "×": "*"}
+_SPELLINGS |= {"∞": "oo", "Γ": "Gamma", **{letter: word for word, letter in GREEK.items()}}
+_TOKEN = re.compile(
+    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
+    r"|(?P<word>[A-Za-z][A-Za-z0-9_]*|[α-ωΓ∞](?:_[A-Za-z0-9]+)?)"
+    r"|(?P<sign><=|>=|!=|==|\*\*|!!|[-+*/^!@()\[\],|=<>≤≥≠−·×])"
+    r"|(?P<other>\S)"
+)
+_OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _POWER = range(1, 8)
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A named formula, such as w(m) = ff(n, m)/n^m. It is expanded where it is read."""
+
+    parameters: tuple[str, ...]
+    body: Expr
+
+
+def parse(source: str, definitions: Mapping[str, Definition] | None = None) -> Expr:
+    """One formula, condition or claim.
+
+    >>> parse("-x^2 + u(1-u)")
+    -x^2 + u*(1 - u)
+    """
+    reader = _Reader(source, definitions or {})
+    return reader.finish(reader.expression(_OR))
+
+
+def parse_list(source: str, definitions: Mapping[str, Definition] | None = None) -> list[Expr]:
+    """Formulas between commas, as in --where and --at."""
+    reader = _Reader(source, definitions or {})
+    return [reader.finish(item) for item in reader.items()] if source.strip() else []
+
+
+def parse_process(source: str, definitions: Mapping[str, Definition] | None = None) -> Expr:
+    """A process as a `process` node, with every argument filled in."""
+    reader = _Reader(source, definitions or {})
+    return reader.finish(reader.process())
+
+
+class _Reader:
+    """Precedence climbing over the tokens of one text."""
+
+    def __init__(self, source: str, definitions: Mapping[str, Definition]) -> None:
+        if len(source) > MAX_LENGTH:
+            raise LimitError(f"the formula is longer than {MAX_LENGTH:,} characters")
+        self.source, self.definitions = source, definitions
+        self.tokens: list[tuple[str, str, int]] = []
+        self.position = self.nesting = 0
+        for match in _TOKEN.finditer(source):
+            kind, word, column = match.lastgroup or "", match.group(), match.start()
+            if kind == "other":
+                self.fail(f"unexpected character {word!r}", column)
+            if word == "!!":
+                self.fail("'!!' is ambiguous: write (n!)! or a product", column)
+            if word == "!=" and not source[column - 1].isspace():
+                self.fail("ambiguous: write 'n! = ...' for a factorial, or 'n != ...'", column)
+            word = _SPELLINGS.get(word) or _SPELLINGS.get(word[0], word[0]) + word[1:]
+            self.tokens.append((kind, word, column))
+        self.tokens.append(("end", "", len(source.rstrip())))
+
+    def fail(
+        self, message: str, column: int | None = None, error: type[InputError] = InputError
+    ) -> NoReturn:
+        column = self.column if column is None else column
+        start = max(0, column - 60)
+        line = re.sub(r"\s", " ", self.source[start : column + 30])
+        raise error(f"column {column + 1}: {message}\n  {line}\n  {' ' * (column - start)}^")
+
+    @property
+    def word(self) -> str:
+        return self.tokens[self.position][1]
+
+    @property
+    def column(self) -> int:
+        return self.tokens[self.position][2]
+
+    def accept(self, word: str) -> bool:
+        found = self.word == word
+        self.position += found
+        return found
+
+    def expect(self, word: str) -> None:
+        if not self.accept(word):
+            self.fail(f"expected '{word}', found {self.found()}")
+
+    def found(self) -> str:
+        return f"'{self.word}'" if self.word else "the end"
+
+    def finish(self, formula: Expr) -> Expr:
+        if self.word:
+            self.fail(f"unexpected {self.found()}: is an operator missing?")
+        return self.bounded(formula)
+
+    def bounded(self, formula: Expr) -> Expr:
+        if any(count == MAX_NODES for count, _ in enumerate(walk(formula))):
+            self.fail(f"the formula has more than {MAX_NODES:,} parts", error=LimitError)
+        return formula
+
+    def node(self, formula: Expr, column: int) -> Expr:
+        if formula.depth > MAX_DEPTH:
+            self.fail(f"the formula is nested more than {MAX_DEPTH} deep", column, LimitError)
+        if complaint := misplaced(formula):
+            self.fail(complaint, column)
+        return formula
+
+    def items(self) -> list[Expr]:
+        items = [self.expression(_OR)]
+        while self.accept(","):
+            items.append(self.expression(_OR))
+        return items
+
+    def expression(self, level: int) -> Expr:
+        """The longest formula whose operators all bind at `level` or tighter."""
+        self.nesting += 1
+        column = self.column
+        if self.nesting > MAX_DEPTH:
+            self.fail(f"the formula is nested more than {MAX_DEPTH} deep", error=LimitError)
+        if level <= _NOT and self.accept("not"):
+            left = self.node(call("not", self.expression(_NOT)), column)
+        elif self.accept("-"):
+            left = self.node(-self.expression(max(level, _PRODUCT)), column)
+        elif self.accept("+"):
+            left = self.expression(max(level, _PRODUCT))
+        else:
+            left = self.power()
+        if level <= _PRODUCT:
+            left = self.products(left)
+        if level <= _SUM and self.word in ("+", "-"):
+            terms, column = [left], self.column
+            while (sign := self.word) in ("+", "-"):
+                self.position += 1
+                term = self.expression(_PRODUCT)
+                terms.append(term if sign == "+" else self.node(-term, column))
+            left = self.node(call("+", *terms), column)
+        if level <= _RELATION and self.word in RELATIONS:
+            left = self.relations(left)
+        for op, own in (("and", _AND), ("or", _OR)):
+            if level <= own and self.word == op:
+                parts, column = [left], self.column
+                while self.accept(op):
+                    parts.append(self.expression(own + 1))
+                left = self.node(call(op, *parts), column)
+        self.nesting -= 1
+        return left
+
+    def products(self, first: Expr) -> Expr:
+        factors, divided = [first], False
+        while True:
+            kind, word, column = self.tokens[self.position]
+            after_number = self.tokens[self.position - 1][0] == "number"
+            unwritten = word == "(" or (kind == "word" and after_number and word not in CONNECTIVES)
+            if unwritten and divided:
+                self.fail("ambiguous after '/': write a/(b*c) or (a/b)*c")
+            if unwritten or self.accept("*"):
+                factors.append(self.expression(_POWER))
+                divided = False
+                continue
+            left = self.node(call("*", *factors), column) if factors[1:] else factors[0]
+            if not self.accept("/"):
+                return left
+            factors, divided = [self.node(left / self.expression(_POWER), column)], True
+
+    def relations(self, first: Expr) -> Expr:
+        """A chain such as 1 <= i <= n is the conjunction of its links."""
+        sides, ops, column = [first], [], self.column
+        while (op := self.word) in RELATIONS:
+            self.position += 1
+            ops.append(op)
+            sides.append(self.expression(_SUM))
+        pairs = zip(ops, pairwise(sides), strict=True)
+        links = [self.node(call(op, *pair), column) for op, pair in pairs]
+        return call("and", *links) if links[1:] else links[0]
+
+    def power(self) -> Expr:
+        base = self.atom()
+        while True:
+            column = self.column
+            if self.accept("!"):
+                base = self.node(call("factorial", base), column)
+            elif self.accept("@"):
+                if not is_random(base):
+                    self.fail("'@' must follow a statistic or an outcome", column)
+                base = self.node(self.bounded(substitute(base, {"n": self.atom()})), column)
+            elif self.accept("^"):
+                return self.node(base ** self.expression(_POWER), column)
+            else:
+                return base
+
+    def atom(self) -> Expr:
+        kind, word, column = self.tokens[self.position]
+        if (kind not in ("number", "word") and word not in ("(", "[")) or word in CONNECTIVES:
+            self.fail(f"expected a number, a name or '(', found {self.found()}")
+        self.position += 1
+        if kind == "number":
+            return num(self.number(word, column))
+        if word == "(":
+            inner = self.expression(_OR)
+            if self.word == ",":
+                self.not_a_function(column)
+            self.expect(")")
+            return inner
+        if word == "[":
+            items = self.items()
+            self.expect("]")
+            return self.node(call("list", *items), column)
+        return self.node(self.named(word, column), column)
+
+    def number(self, word: str, column: int) -> Fraction:
+        mantissa, _, exponent = word.lower().partition("e")
+        whole, _, decimals = mantissa.partition(".")
+        if len(exponent) > 6 or abs(int(exponent or 0)) > MAX_EXPONENT:
+            self.fail(f"the exponent is past {MAX_EXPONENT:,}", column, LimitError)
+        digits = int(fmpz(whole + decimals))  # int() stops at 4,300 digits
+        return digits * Fraction(10) ** (int(exponent or 0) - len(decimals))
+
+    def not_a_function(self, column: int) -> None:
+        if before := re.search(r"(\w+)\s*$", self.source[max(0, column - 60) : column]):
+            known = [*_ARITY, *self.definitions]
+            word = before.group(1)
+            self.fail(f"{word} is not a function.{nearest(word, known)}", column - len(word))
+
+    def named(self, word: str, column: int) -> Expr:
+        definition = self.definitions.get(word)
+        if definition and not definition.parameters:
+            return definition.body
+        if definition and self.word == "(":
+            args = self.arguments(word, (len(definition.parameters),), column)
+            values = dict(zip(definition.parameters, args, strict=True))
+            return self.bounded(substitute(definition.body, values))
+        if word in (*OUTCOMES, "K", "largest"):
+            return call(word, N)
+        if word == "oo":
+            return OO
+        if word == "exchangeable":
+            given = self.arguments(word, (1,), column) if self.word == "(" else []
+            return call(word, *(given or [call("sequence", N)]))
+        if word == "under":
+            self.expect("(")
+            process = self.process()
+            self.expect(",")
+            inner = self.expression(_OR)
+            self.expect(")")
+            return call(word, process, inner)
+        if word not in _ARITY:
+            return name(word)
+        if self.word != "(":
+            self.fail(f"{word} needs its arguments in brackets: {word}(...)", column)
+        args = self.arguments(word, _ARITY[word], column)
+        if word in ("Z", "N", "balls"):
+            args.append(N)
+        whole = word == "lim" and is_index_name(args[1].value)
+        return Expr(word, tuple(args), whole if word == "lim" else None)
+
+    def arguments(self, word: str, counts: tuple[int, ...], column: int) -> list[Expr]:
+        self.expect("(")
+        args = self.items()
+        if len(args) not in counts:
+            wanted = " or ".join(map(str, counts[:2])) + (" or more" if counts[2:] else "")
+            self.fail(f"{word} takes {wanted} argument(s), not {len(args)}", column)
+        if word in MOMENTS and self.accept("|"):
+            args.append(self.expression(_OR))
+        self.expect(")")
+        return args
+
+    def process(self) -> Expr:
+        kind, word, column = self.tokens[self.position]
+        if kind != "word":
+            self.fail(f"expected the name of a process, found {self.found()}")
+        self.position += 1
+        given: list[tuple[str | None, Expr]] = []
+        if self.accept("("):
+            while not self.accept(")"):
+                if given:
+                    self.expect(",")
+                keyed = self.word and self.tokens[self.position + 1][1] == "="
+                key = self.word if keyed else None
+                self.position += 2 if keyed else 0
+                given.append((key, self.expression(_SUM)))
+        try:
+            return process_term(word, given)
+        except InputError as error:
+            self.fail(str(error), column, type(error))

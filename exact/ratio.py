@@ -1,0 +1,170 @@
+"""Rational functions of several variables, always in lowest terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from urnproof.exact.errors import LimitError, Undefined
+from urnproof.exact.formula import Expr, name, num, product, total
+
+Poly = Any  # flint.fmpq_mpoly, which neither hashes nor pickles
+MAX_TERM_PAIRS = 20_000_000  # FLINT aborts the process where Python would raise
+
+
+def fraction(value: Any) -> Fraction:
+    """An `fmpq` as a Fraction. The two do not compare equal, so they must not be mixed."""
+    return Fraction(int(value.p), int(value.q))
+
+
+def times(a: Poly, b: Poly) -> Poly:
+    if len(a) * len(b) > MAX_TERM_PAIRS:
+        raise LimitError("the polynomials have too many terms: give a parameter a value")
+    return a * b
+
+
+class Ratio:
+    """top/bottom, coprime, with a monic bottom. It mixes with int and Fraction.
+
+    A Ratio forgets poles: (x - 1)/(x - 1) is 1. Whoever divides must note the divisor.
+    """
+
+    __slots__ = ("bottom", "top")
+
+    def __init__(self, top: Poly, bottom: Poly | None = None) -> None:
+        if bottom is None:
+            bottom = top.context().constant(1)
+        elif not bottom.is_one():
+            if bottom.is_zero():
+                raise Undefined("division by zero")
+            if not bottom.is_constant():
+                common = top.gcd(bottom)
+                if not common.is_one():
+                    top, bottom = top / common, bottom / common
+            lead = bottom.leading_coefficient()
+            if lead != 1:
+                top, bottom = top / lead, bottom / lead
+        self.top: Poly = top
+        self.bottom: Poly = bottom
+
+    def lift(self, other: Ratio | Fraction | int) -> Ratio:
+        if isinstance(other, Ratio):
+            return other
+        return Ratio(self.top.context().constant(fmpq(other.numerator, other.denominator)))
+
+    def __add__(self, other: Ratio | Fraction | int) -> Ratio:
+        other = self.lift(other)
+        if self.bottom == other.bottom:
+            return Ratio(self.top + other.top, self.bottom)
+        common = self.bottom.gcd(other.bottom)
+        mine, theirs = self.bottom / common, other.bottom / common
+        top = times(self.top, theirs) + times(other.top, mine)
+        return Ratio(top, times(self.bottom, theirs))
+
+    def __mul__(self, other: Ratio | Fraction | int) -> Ratio:
+        other = self.lift(other)
+        return Ratio(times(self.top, other.top), times(self.bottom, other.bottom))
+
+    def __truediv__(self, other: Ratio | Fraction | int) -> Ratio:
+        other = self.lift(other)
+        return Ratio(times(self.top, other.bottom), times(self.bottom, other.top))
+
+    def __neg__(self) -> Ratio:
+        negated = Ratio.__new__(Ratio)
+        negated.top, negated.bottom = -self.top, self.bottom
+        return negated
+
+    def __sub__(self, other: Ratio | Fraction | int) -> Ratio:
+        return self + -other
+
+    def __rsub__(self, other: Fraction | int) -> Ratio:
+        return -self + other
+
+    def __rtruediv__(self, other: Fraction | int) -> Ratio:
+        return self.lift(other) / self
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __pow__(self, exponent: int) -> Ratio:
+        if exponent < 0:
+            return 1 / self**-exponent
+        if exponent < 2:
+            return self if exponent else self.lift(1)
+        half = self ** (exponent // 2)  # by halves, so that `times` bounds every product
+        return half * half * self if exponent % 2 else half * half
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Ratio | Fraction | int):
+            return NotImplemented
+        other = self.lift(other)
+        return bool(self.top == other.top and self.bottom == other.bottom)
+
+    def __hash__(self) -> int:
+        constant = self.constant()
+        return hash(repr(self) if constant is None else constant)
+
+    def __bool__(self) -> bool:
+        return not self.top.is_zero()
+
+    def __repr__(self) -> str:
+        return str(self.top) if self.bottom.is_one() else f"({self.top})/({self.bottom})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = [[(e, fraction(c)) for e, c in p.terms()] for p in (self.top, self.bottom)]
+        return _unpickled, (self.top.context().names(), parts)
+
+    def constant(self) -> Fraction | None:
+        """The value, if it does not depend on any variable."""
+        if not (self.bottom.is_one() and self.top.is_constant()):
+            return None
+        return fraction(self.top.leading_coefficient())
+
+    def formula(self, variable: Callable[[int], Expr] | None = None) -> Expr:
+        """The factored tree. Variable number i is `variable(i)`, by default its own name."""
+        variable = variable or (lambda i: name(self.top.context().names()[i]))
+        (above, tops), (below, bottoms) = (_factors(p, variable) for p in (self.top, self.bottom))
+        scale = above / below
+        if abs(scale.numerator) != 1:
+            tops.insert(0, num(abs(scale.numerator)))
+        if scale.denominator != 1:
+            bottoms.insert(0, num(scale.denominator))
+        tree = product(tops) / product(bottoms) if bottoms else product(tops)
+        return -tree if scale < 0 else tree
+
+
+def variables(names: Sequence[str]) -> dict[str, Ratio]:
+    """Each name as an indeterminate of one ring. Ratios from different rings do not mix."""
+    if not names:
+        return {}
+    ring = fmpq_mpoly_ctx.get(tuple(names), "lex")
+    return {word: Ratio(gen) for word, gen in zip(names, ring.gens(), strict=True)}
+
+
+def _unpickled(names: tuple[str, ...], parts: list[list[tuple[Any, Fraction]]]) -> Ratio:
+    ring = fmpq_mpoly_ctx.get(names, "lex")
+    return Ratio(*(ring.from_dict({e: fmpq(*c.as_integer_ratio()) for e, c in p}) for p in parts))
+
+
+def _factors(poly: Poly, variable: Callable[[int], Expr]) -> tuple[Fraction, list[Expr]]:
+    content, factors = poly.factor()
+    trees = []
+    for factor, power in sorted(factors, key=lambda pair: (len(pair[0]), str(pair[0]))):
+        tree = _expanded(factor, variable)
+        trees.append(tree if power == 1 else tree ** int(power))
+    return fraction(content), trees
+
+
+def _expanded(poly: Poly, variable: Callable[[int], Expr]) -> Expr:
+    terms = []
+    for exponents, coefficient in sorted(poly.terms(), key=lambda term: bool(term[1] < 0)):
+        powers = [
+            variable(i) if e == 1 else variable(i) ** int(e) for i, e in enumerate(exponents) if e
+        ]
+        size = abs(fraction(coefficient))
+        term = product(powers if size == 1 else [size, *powers])
+        terms.append(-term if coefficient < 0 else term)
+    return total(terms)

@@ -1,0 +1,1 @@
+"""From claims to verdicts: the cross-check, the search, the kernel and the write-up."""

@@ -1,0 +1,1 @@
+"""Proofs for every n, or the smallest counterexample, for urn and partition processes."""
