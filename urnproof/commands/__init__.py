@@ -1,0 +1,49 @@
+"""The commands. Each is a module here with two functions:
+
+    configure(parser: argparse.ArgumentParser) -> None      adds its arguments
+    run(args: argparse.Namespace) -> int                    prints, and returns the exit code
+
+A module is imported only when its command is run. Its docstring is the text of its --help.
+"""
+
+from argparse import ArgumentParser
+
+COMMANDS = {
+    "check": "prove a claim for every n, or find its smallest counterexample",
+    "derive": "find and prove the closed form of a mean, a variance or a probability",
+    "law": "the exact law of an outcome or a statistic after n draws",
+    "eval": "the exact value of a formula",
+    "audit": "check the publications that come with urnproof",
+}
+
+
+def add_process(parser: ArgumentParser, *, required: bool = False) -> None:
+    parser.add_argument(
+        "-p",
+        "--process",
+        required=required,
+        help='such as hoppe, "simon(u=1/3)" or "rule(join=m^2, new=1)"',
+    )
+
+
+def add_draws(parser: ArgumentParser, *, required: bool = False) -> None:
+    parser.add_argument("-n", required=required, help="the number of draws, such as 40 or 10^5")
+
+
+def add_at(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--at", default="", metavar="VALUES", help='values for names, such as "i=2, u=1/3"'
+    )
+
+
+def add_where(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--where",
+        default="",
+        metavar="DOMAIN",
+        help='conditions on n, indices and parameters, such as "1 <= i <= n, rho > 2"',
+    )
+
+
+def add_jobs(parser: ArgumentParser) -> None:
+    parser.add_argument("-j", "--jobs", default=1, metavar="N", help="use N processes")
