@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -13,6 +14,7 @@ from urnproof.exact.formula import Expr, name, num, product, total
 
 Poly = Any  # flint.fmpq_mpoly, which neither hashes nor pickles
 MAX_TERM_PAIRS = 20_000_000  # FLINT aborts the process where Python would raise
+_BELOW_ONE = {"u", "alpha"}  # by custom, so a reader expects 1 - u and not u - 1
 
 
 def fraction(value: Any) -> Fraction:
@@ -126,8 +128,13 @@ class Ratio:
     def formula(self, variable: Callable[[int], Expr] | None = None) -> Expr:
         """The factored tree. Variable number i is `variable(i)`, by default its own name."""
         variable = variable or (lambda i: name(self.top.context().names()[i]))
-        (above, tops), (below, bottoms) = (_factors(p, variable) for p in (self.top, self.bottom))
-        scale = above / below
+        (above, over), (below, under) = factored(self.top), factored(self.bottom)
+        scale, parts = above / below, [*over, *under]
+        for position, (factor, power) in enumerate(parts):
+            if scale < 0 and power % 2 and min(factor.coeffs()) < 0:  # W - k, not -(k - W)
+                scale, parts[position] = -scale, (-factor, power)
+        trees = [_expanded(f, variable) ** e if e > 1 else _expanded(f, variable) for f, e in parts]
+        tops, bottoms = trees[: len(over)], trees[len(over) :]
         if abs(scale.numerator) != 1:
             tops.insert(0, num(abs(scale.numerator)))
         if scale.denominator != 1:
@@ -149,13 +156,43 @@ def _unpickled(names: tuple[str, ...], parts: list[list[tuple[Any, Fraction]]]) 
     return Ratio(*(ring.from_dict({e: fmpq(*c.as_integer_ratio()) for e, c in p}) for p in parts))
 
 
-def _factors(poly: Poly, variable: Callable[[int], Expr]) -> tuple[Fraction, list[Expr]]:
-    content, factors = poly.factor()
-    trees = []
-    for factor, power in sorted(factors, key=lambda pair: (len(pair[0]), str(pair[0]))):
-        tree = _expanded(factor, variable)
-        trees.append(tree if power == 1 else tree ** int(power))
-    return fraction(content), trees
+class Keyed:
+    """A polynomial as the key of a cache. The rows of a law share most of theirs."""
+
+    def __init__(self, poly: Poly) -> None:
+        self.poly = poly
+
+    def __hash__(self) -> int:
+        size = len(self.poly)
+        return hash((size, self.poly.degrees(), size and self.poly.coefficient(size // 2)))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Keyed)
+            and self.poly.context() is other.poly.context()
+            and self.poly == other.poly
+        )
+
+
+def factored(poly: Poly) -> tuple[Fraction, tuple[tuple[Poly, int], ...]]:
+    """A constant, and the irreducible factors with their powers, simplest first."""
+    if poly.is_zero():
+        return Fraction(0), ()
+    lead = poly.leading_coefficient()
+    content, factors = _monic_factored(Keyed(poly / lead))
+    return fraction(content * lead), factors
+
+
+@lru_cache(maxsize=256)
+def _monic_factored(key: Keyed) -> tuple[Any, tuple[tuple[Poly, int], ...]]:
+    content, factors = key.poly.factor()
+    names, oriented = key.poly.context().names(), []
+    for factor, power in factors:
+        used = {word for word, degree in zip(names, factor.degrees(), strict=True) if degree}
+        if used <= _BELOW_ONE and factor[(0,) * len(names)] < 0:
+            factor, content = -factor, content * (-1) ** power
+        oriented.append((factor, int(power)))
+    return content, tuple(sorted(oriented, key=lambda f: (len(f[0]), len(t := str(f[0])), t)))
 
 
 def _expanded(poly: Poly, variable: Callable[[int], Expr]) -> Expr:
