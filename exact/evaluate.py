@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from urnproof.exact import numbers
 from urnproof.exact.errors import InputError, LimitError, Unevaluated
 from urnproof.exact.formula import OO, Expr
 from urnproof.exact.numbers import Infinity, Value
+from urnproof.exact.progress import report
 from urnproof.exact.ratio import Ratio
 
 MAX_TERMS = 1_000_000  # of all the sums and products in one evaluation
+_BITS_PER_TERM = 2_000  # a large term counts as several
 # The signs of left - right under which each relation holds.
 SIGNS = {"=": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 
@@ -94,10 +96,20 @@ class Evaluator:
         self.terms_left -= max(0, last - first + 1)
         if self.terms_left < 0:
             raise LimitError(f"the sums and products have over {MAX_TERMS:,} terms")
-        terms = [self.value(body, {**point, index.value: j}) for j in range(first, last + 1)]
+
+        def terms() -> Iterator[Value]:
+            for j in range(first, last + 1):
+                term = self.value(body, {**point, index.value: j})
+                self.terms_left -= numbers.size(term) // _BITS_PER_TERM
+                if self.terms_left < 0:
+                    raise LimitError("the terms of the sums and products have too many digits")
+                if (j - first) % 256 == 255:
+                    report("terms", j - first, last - first + 1)
+                yield term
+
         if formula.op == "sum":
-            return numbers.pairwise(numbers.add, terms, 0)
-        return numbers.pairwise(numbers.multiply, terms, 1)
+            return numbers.pairwise(numbers.add, terms(), 0)
+        return numbers.pairwise(numbers.multiply, terms(), 1)
 
 
 def _same(left: Value, right: Value) -> bool:

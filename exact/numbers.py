@@ -8,20 +8,22 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 from flint import arb, fmpq, fmpz
 
 from urnproof.exact.errors import LimitError, Undefined, Unevaluated
 from urnproof.exact.formula import OO, Expr, num
-from urnproof.exact.ratio import Ratio, fraction
+from urnproof.exact.ratio import Ratio, fraction, poly_bits
 
 MAX_BITS = 1 << 23  # of one exact number: two and a half million digits
 MAX_DEGREE = 5_000  # of a power or a rising factorial of a symbolic parameter
-MAX_STIRLING = 20_000
+MAX_STIRLING = 12_000
+_FLINT_FROM = 20_000  # bits, past which Python's quadratic gcd and slow products tell
 
 
 class Infinity(Enum):
@@ -67,6 +69,13 @@ def _bits(x: Rational) -> int:
     return x.numerator.bit_length() + x.denominator.bit_length()
 
 
+def size(x: Value) -> int:
+    """About how many bits the value takes."""
+    if type(x) is Ratio:
+        return sum(len(poly) * poly_bits(poly) for poly in (x.top, x.bottom))
+    return _bits(x) if isinstance(x, Rational) else 0
+
+
 def _afford(bits: int) -> None:
     if bits > MAX_BITS:
         raise LimitError(f"an exact value would have over {MAX_BITS * 3 // 10:,} digits")
@@ -76,9 +85,10 @@ def _arithmetic(operation: Callable[[Any, Any], Any]) -> Callable[[Value, Value]
     def apply(a: Value, b: Value) -> Value:
         if isinstance(a, arb | Infinity) or isinstance(b, arb | Infinity):
             return ball(operation(ball(a), ball(b)))
-        result = plain(operation(a, b))
-        if type(result) is not Ratio:
-            _afford(_bits(result))
+        if type(a) is Ratio or type(b) is Ratio or _bits(a) + _bits(b) < _FLINT_FROM:
+            return plain(operation(a, b))
+        result = plain(fraction(operation(*(fmpq(x.numerator, x.denominator) for x in (a, b)))))
+        _afford(_bits(result))
         return result
 
     return apply
@@ -125,8 +135,12 @@ def power(base: Value, exponent: Value) -> Value:
             return divide(1, power(base, -exponent))
         if isinstance(base, Ratio) and exponent > MAX_DEGREE:
             raise LimitError(f"a symbolic power is past degree {MAX_DEGREE:,}")
+        if isinstance(base, Ratio):
+            _afford(max(poly_bits(base.top), poly_bits(base.bottom)) * exponent)
         if isinstance(base, Rational) and abs(base) not in (0, 1):
-            _afford((_bits(base) - 1) * exponent)
+            _afford(bits := (_bits(base) - 1) * exponent)
+            if bits > _FLINT_FROM:
+                return plain(fraction(fmpq(base.numerator, base.denominator) ** exponent))
         if isinstance(base, Rational | Ratio):
             return plain(base**exponent)
         return ball(ball(base) ** exponent) if exponent else 1
@@ -192,7 +206,7 @@ def binomial(x: Value, count: Value) -> Value:
         return 0
     if isinstance(x, int) and isinstance(count, int) and x >= 0:
         _afford(min(x, min(count, x - count) * x.bit_length()))
-        return math.comb(x, count)
+        return int(fmpz.bin_uiui(x, count)) if 100 < count <= x < 2**63 else math.comb(x, count)
     return divide(falling(x, count), gamma(add(count, 1)))
 
 
@@ -232,16 +246,19 @@ def harmonic(count: Value, order: Value = 1) -> Value:
     _afford(3 * n * max(1, abs(order) if isinstance(order, int) else 100))
     if isinstance(order, int) and order == 1:
         return plain(fraction(fmpq.harmonic(n)))
-    return pairwise(add, [power(j, negate(order)) for j in range(1, n + 1)], 0)
+    return pairwise(add, (power(j, negate(order)) for j in range(1, n + 1)), 0)
 
 
-def pairwise(operation: Callable[[Value, Value], Value], terms: list[Value], empty: int) -> Value:
-    """Fold by halves, which keeps big operands balanced."""
-    terms = [empty, *terms]
-    while len(terms) > 1:
-        paired = [operation(a, b) for a, b in zip(terms[::2], terms[1::2], strict=False)]
-        terms = paired + terms[2 * len(paired) :]
-    return terms[0]
+def pairwise(
+    operation: Callable[[Value, Value], Value], terms: Iterable[Value], empty: int
+) -> Value:
+    """Fold by halves, which keeps big operands balanced, and few of them in memory."""
+    stack: list[Value] = [empty]
+    for count, term in enumerate(terms, start=2):
+        while count % 2 == 0:
+            term, count = operation(stack.pop(), term), count // 2
+        stack.append(term)
+    return reduce(lambda later, earlier: operation(earlier, later), reversed(stack))
 
 
 def digamma(x: Value) -> Value:

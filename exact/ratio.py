@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from numbers import Rational
+from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mpoly_ctx
 
@@ -14,16 +15,36 @@ from urnproof.exact.formula import Expr, name, num, product, total
 
 Poly = Any  # flint.fmpq_mpoly, which neither hashes nor pickles
 MAX_TERM_PAIRS = 20_000_000  # FLINT aborts the process where Python would raise
+MAX_POLY_BITS = 1 << 29
 _BELOW_ONE = {"u", "alpha"}  # by custom, so a reader expects 1 - u and not u - 1
+
+
+@Rational.register
+class _Reduced(NamedTuple):
+    """Fraction copies a Rational as it is. From two ints it would take a gcd, in quadratic time."""
+
+    numerator: int
+    denominator: int
 
 
 def fraction(value: Any) -> Fraction:
     """An `fmpq` as a Fraction. The two do not compare equal, so they must not be mixed."""
-    return Fraction(int(value.p), int(value.q))
+    top, bottom = int(value.p), int(value.q)
+    if bottom.bit_length() < 200:
+        return Fraction(top, bottom)
+    return Fraction(_Reduced(top, bottom))  # type: ignore[call-overload,no-any-return]
+
+
+def poly_bits(poly: Poly) -> int:
+    """About the size of the largest coefficient, judged from three of them."""
+    places = (0, len(poly) // 2, len(poly) - 1) if len(poly) else ()
+    return max((int(poly.coefficient(place).height_bits()) for place in places), default=0)
 
 
 def times(a: Poly, b: Poly) -> Poly:
-    if len(a) * len(b) > MAX_TERM_PAIRS:
+    pairs = len(a) * len(b)
+    heavy = pairs > 256 and (len(a) + len(b)) * (poly_bits(a) + poly_bits(b)) > MAX_POLY_BITS
+    if heavy or pairs > MAX_TERM_PAIRS:
         raise LimitError("the polynomials have too many terms: give a parameter a value")
     return a * b
 
