@@ -1,0 +1,45 @@
+from fractions import Fraction
+
+import pytest
+import sympy
+
+from urnproof.exact.errors import InputError
+from urnproof.exact.evaluate import evaluate
+from urnproof.exact.parse import parse
+from urnproof.exact.ratio import variables
+from urnproof.exact.symbolic import to_sympy
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "-x^2/3 + rf(x, n) - ff(x, n)*binomial(x, 2)",
+        "stirling1(n, 2) - stirling2(n, 2) + n!*harmonic(n, 2)/Gamma(n)",
+        "sum(x/(x + j), j, 0, n - 1)*prod(j + x, j, 1, n)",
+        "if(n > 3 and not x = 1, min(x, n), max(x, n)) + abs(-x) + floor(x)",
+    ],
+)
+def test_sympy_gives_a_formula_the_same_value(source):
+    formula, point = parse(source), {"x": Fraction(5, 3), "n": 4}
+    assert to_sympy(formula).subs(point).doit() == evaluate(formula, point)
+
+
+def test_names_that_sympy_reserves_stay_symbols():
+    assert {s.name for s in to_sympy(parse("S + I + O*gamma")).free_symbols} == {*"SIO", "gamma"}
+
+
+def test_a_rational_function_is_the_expression_that_one_would_type():
+    theta, u = sympy.symbols("theta u")
+    point = variables(["theta", "u"])
+    for source, typed in [
+        ("3*theta^2/rf(theta, 3)", 3 * theta / ((theta + 1) * (theta + 2))),
+        ("-u*(1 - u)^3/7", -u * (1 - u) ** 3 / 7),
+        ("2*(u + theta)", 2 * u + 2 * theta),
+        ("1/(2*u + 1)", 1 / (2 * u + 1)),
+    ]:
+        assert to_sympy(evaluate(parse(source), point)) == typed
+
+
+def test_a_statistic_has_no_sympy_form():
+    with pytest.raises(InputError, match="no form"):
+        to_sympy(parse("E(K)"))
