@@ -47,7 +47,7 @@ def formula(rng, depth):
     a, b = formula(rng, depth - 1), formula(rng, depth - 1)
     word = rng.choice([*FUNCTIONS, *"+-*/^+-*/^", "if", "sum"])
     if word in FUNCTIONS:
-        return f"{word}({', '.join([a, b][: rng.choice(FUNCTIONS[word][:1] + (2,))])})"
+        return f"{word}({', '.join([a, b][: rng.choice(FUNCTIONS[word][:2])])})"
     forms = {"if": f"if({a} <= {b}, {a}, {b})", "sum": f"sum({a}*j, j, {b}, 3)"}
     return forms.get(word, f"({a}){word}({b})")
 
