@@ -25,7 +25,7 @@ from urnproof.exact.formula import (
 )
 from urnproof.exact.parse import RESERVED, Definition, parse, parse_list, parse_process
 from urnproof.exact.processes import Blocks, Process, Urn, build
-from urnproof.exact.sorts import CONDITION, counted_names, is_index_name, sort
+from urnproof.exact.sorts import CONDITION, OTHER, counted_names, is_index_name, sort
 
 Definitions = Mapping[str, Definition]
 
@@ -49,7 +49,7 @@ class Claim:
     """A statement to check, or a quantity to derive or evaluate."""
 
     statement: Expr  # as it was read
-    formula: Expr  # the same, with a(j) and balls(j) written out
+    formula: Expr  # the same, with a(j), balls(j) and parameters that have values written out
     process: Process | None
     domain: Domain
 
@@ -83,8 +83,9 @@ def read_claim(
         items = parse_list(where, known) if isinstance(where, str) else list(where)
     except InputError as error:
         raise type(error)(f"in where, {error}") from None
-    formula = _written_out(statement, process)
-    items = [_written_out(item, process) for item in items]
+    settings = process.settings if process else {}
+    items = [item for item in items if sort(item) != OTHER or item.free.isdisjoint(settings)]
+    formula, *items = (_written_out(substitute(x, settings), process) for x in (statement, *items))
     return Claim(statement, formula, process, _domain(formula, process, items))
 
 

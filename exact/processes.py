@@ -90,6 +90,13 @@ class Process:
         return tuple(sorted(self.term.free))
 
     @property
+    def settings(self) -> dict[str, Expr]:
+        """The parameters that were given a value: theta in hoppe(theta=2) stands for 2."""
+        word, keys = self.term.value
+        pairs = () if word == "rule" else zip(keys, self.term.args, strict=True)
+        return {key: x for key, x in pairs if key not in self.term.free and x.op != "list"}
+
+    @property
     def labels(self) -> Expr | None:
         """The number of colours or labels, if the process has such."""
         if isinstance(self.rule, Urn):

@@ -123,3 +123,9 @@ def test_a_second_process_brings_its_own_domain():
 def test_a_bad_claim_is_refused_with_its_cause(statement, process, where, cause):
     with pytest.raises(InputError, match=cause):
         require_statement(read_claim(statement, process, where))
+
+
+def test_a_parameter_with_a_value_stands_for_that_value():
+    claim = read_claim("E(K) = theta + sum(theta, theta, 1, n)", "hoppe(theta=2)", "real(theta)")
+    assert str(claim.formula) == "E(K) = 2 + sum(theta, theta, 1, n)"
+    assert claim.domain.names == ("n",)
