@@ -1,0 +1,101 @@
+"""Whole laws: the chain rule, the counting lemmas, and exchangeability."""
+
+from __future__ import annotations
+
+from urnproof.exact.formula import ONE, OUTCOMES, Expr, N, call, name, num, substitute
+from urnproof.exact.processes import Blocks, Urn, build
+from urnproof.proofs.kernel.blocks import between, rule_of
+from urnproof.proofs.kernel.identity import reduce
+from urnproof.proofs.kernel.moves import after, balls, require_probability, total_weight, unused
+from urnproof.proofs.kernel.scope import Scope, by_cases, within
+from urnproof.proofs.kernel.setting import Sequent, Stuck, Work, times
+
+
+def law_of(process: Expr, outcome: str) -> Expr:
+    return call("under", process, call("P", call(outcome, N)))
+
+
+def parts_of_law(claim: Expr) -> tuple[Expr, Expr, Expr]:
+    """The process, the outcome and the formula of a claim P(outcome) = formula."""
+    if claim.op == "=" and claim.args[0].op == "under":
+        process, moment = claim.args[0].args
+        if moment.op == "P" and len(moment.args) == 1 and moment.args[0].op in OUTCOMES:
+            return process, moment.args[0], claim.args[1]
+    raise Stuck(f"{claim} does not give a whole law")
+
+
+def chain_rule(sequent: Sequent, work: Work) -> None:
+    """P(outcome) = G, if G is right after one draw and each later draw multiplies it rightly."""
+    process, outcome, formula = parts_of_law(sequent.claim)
+    setting = sequent.setting.with_history_of(sequent.setting.process)
+    history, own = rule_of(setting.process), rule_of(process)
+    if outcome == call("sequence", N):
+        fits = process == setting.process
+    else:
+        fits = (
+            outcome == call("partition", N)
+            and isinstance(history, Blocks)
+            and isinstance(own, Blocks)
+        )
+    if not fits or "n" in process.free or not set(times(formula)) <= {N} or "X" in formula.ops:
+        raise Stuck(f"the chain rule does not apply to {sequent.claim}")
+
+    def valid(scope: Scope) -> Expr:
+        scope.require(scope.integer(N), frozenset({1}), "n")
+        require_probability(scope, process, scope.norm(N))
+        return unused(scope, "t", formula)
+
+    t = within(setting, work, valid)
+    m, label = (within(setting, work, lambda s, w=w: unused(s, w, formula)) for w in "ml")
+    setting = setting.binding(t.value).binding(m.value).binding(label.value)
+    blocks = call("K", t)
+    for first in (True, False):
+        # Each move: what is known of it, the size that it joins, its label, its probability.
+        moves: list[tuple[list[Expr], Expr | None, Expr, Expr]] = []
+        if isinstance(own, Urn):
+            weights = enumerate(balls(own, t), 1)
+            moves = [([], None, num(c), w / total_weight(own, t)) for c, w in weights]
+        else:
+            assert isinstance(history, Blocks)
+            chance = ONE if first else own.weight(None, t, blocks) / total_weight(own, t)
+            if history.labels is None:
+                moves.append(([], None, blocks + 1, chance))
+            else:
+                chance = chance / (history.labels - blocks) if outcome.op == "sequence" else chance
+                moves.append(([call("<", blocks, history.labels)], None, label, chance))
+            if not first:
+                chance = own.weight(m, t, blocks) / total_weight(own, t)
+                moves.append(([between(1, m, t - blocks + 1)], m, label, chance))
+        when = call("=", t, 0) if first else between(1, t, N - 1)
+        before = ONE if first else substitute(formula, {"n": t})
+        later = substitute(formula, {"n": t + 1})
+        for known, size, taken, chance in moves:
+
+            def step(scope: Scope, move=(size, taken), right: Expr = before * chance) -> None:  # type: ignore[no-untyped-def]
+                # A normal form has its products taken over the blocks, where a draw can be followed.
+                moved = after(scope, scope.tree(scope.norm(later)), t, *move)
+                if not reduce(scope, call("=", moved, right), [])[0].holds:
+                    raise Stuck("a draw does not multiply the formula by its probability")
+
+            by_cases(setting.given(when, *known), work, step)
+
+
+def counts(process: Expr) -> dict[str, tuple[str, str, Expr]]:
+    """The counting lemmas: how many of the finer outcome give each value of the coarser."""
+    i, j, k = name("i"), name("j"), name("l")
+    labels, size, factorial = build(process).labels, call("N", j, N), call("factorial", N)
+    z = call("Z", i, N)
+    classes = call("prod", call("factorial", i) ** z * call("factorial", z), i, 1, N)
+    found = {"set partitions by shape": ("partition", "shape", factorial / classes)}
+    if labels is not None:
+        orders = call("prod", call("factorial", size), j, 1, labels)
+        return {**found, "multinomial": ("sequence", "sizes", factorial / orders)}
+    blocks = call("K", N)
+    tail = call("sum", call("N", k, N), k, j, blocks)
+    quotient = factorial / call("prod", tail * call("factorial", size - 1), j, 1, blocks)
+    choices = call("prod", call("binomial", tail - 1, size - 1), j, 1, blocks)
+    return {
+        **found,
+        "set partitions by sizes": ("partition", "sizes", quotient),
+        "set partitions by sizes, block by block": ("partition", "sizes", choices),
+    }

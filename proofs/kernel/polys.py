@@ -1,0 +1,124 @@
+"""Polynomials in numbered generators: the arithmetic by which identities are decided."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import wraps
+from typing import TypeVar
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from urnproof.exact.ratio import Poly, Ratio, fraction
+
+WIDTH = 80
+RING = fmpq_mpoly_ctx.get(tuple(f"x{i}" for i in range(WIDTH)), "lex")
+GENERATORS = RING.gens()
+Monomial = tuple[tuple[int, int], ...]  # (generator, exponent) pairs
+T = TypeVar("T")
+
+
+def _cached(function: Callable[[Poly], T]) -> Callable[[Poly], T]:
+    known: dict[str, T] = {}
+
+    @wraps(function)
+    def cached(poly: Poly) -> T:
+        key = str(poly)
+        if key not in known:
+            if len(known) > 20_000:
+                known.clear()
+            known[key] = function(poly)
+        return known[key]
+
+    return cached
+
+
+def constant(value: Fraction | int) -> Ratio:
+    return Ratio(RING.constant(fmpq(value.numerator, value.denominator)))
+
+
+@_cached
+def terms(poly: Poly) -> tuple[tuple[Monomial, Fraction], ...]:
+    used = sorted(generators(poly))
+    return tuple(
+        (tuple((x, int(powers[x])) for x in used if powers[x]), fraction(coefficient))
+        for powers, coefficient in poly.terms()
+    )
+
+
+@_cached
+def generators(poly: Poly) -> frozenset[int]:
+    return frozenset(x for x, degree in enumerate(poly.degrees()) if degree > 0)
+
+
+def support(value: Ratio) -> frozenset[int]:
+    return generators(value.top) | generators(value.bottom)
+
+
+@_cached
+def factors(poly: Poly) -> tuple[Fraction, tuple[tuple[Poly, int], ...]]:
+    """A constant, and the irreducible factors with their exponents."""
+    content, found = poly.factor()
+    return fraction(content), tuple((factor, int(power)) for factor, power in found)
+
+
+def factored(value: Ratio) -> tuple[Fraction, list[tuple[Poly, int]]]:
+    """The same for a quotient: the factors below the line have negative exponents."""
+    (above, tops), (below, bottoms) = factors(value.top), factors(value.bottom)
+    return above / below, [*tops, *((factor, -power) for factor, power in bottoms)]
+
+
+def monomial(powers: Monomial) -> Poly:
+    result = RING.constant(1)
+    for x, power in powers:
+        result *= GENERATORS[x] ** power
+    return result
+
+
+def lone(poly: Poly) -> int | None:
+    """The generator that this polynomial is, if it is one."""
+    used = generators(poly)
+    return min(used) if len(used) == 1 and poly == GENERATORS[min(used)] else None
+
+
+def by_power(poly: Poly, x: int) -> list[Poly]:
+    """The coefficients of x^0, x^1, ..."""
+    found = [poly.subs({x: 0})]
+    while poly := (poly - found[-1]) / GENERATORS[x]:
+        found.append(poly.subs({x: 0}))
+    return found
+
+
+def by_monomial(poly: Poly, chosen: frozenset[int] | set[int]) -> dict[Monomial, Poly]:
+    """The coefficient of each monomial in the chosen generators."""
+    found: dict[Monomial, Poly] = {}
+    for powers, coefficient in terms(poly):
+        key = tuple(pair for pair in powers if pair[0] in chosen)
+        rest = monomial(tuple(pair for pair in powers if pair[0] not in chosen))
+        found[key] = found.get(key, 0) + rest * constant(coefficient).top
+    return found
+
+
+def linear(value: Ratio, x: int) -> tuple[Ratio, Ratio] | None:
+    """(a, b) with value = a + b x, where a and b are free of x and b is not the zero polynomial."""
+    parts = by_power(value.top, x)
+    if len(parts) != 2 or x in generators(value.bottom):
+        return None
+    return Ratio(parts[0], value.bottom), Ratio(parts[1], value.bottom)
+
+
+def replace(value: Ratio, x: int, by: Ratio) -> Ratio:
+    """The value with `by` in place of x."""
+    if x not in support(value):
+        return value
+    top, bottom = constant(0), constant(0)
+    for part in reversed(by_power(value.top, x)):
+        top = top * by + Ratio(part)
+    for part in reversed(by_power(value.bottom, x)):
+        bottom = bottom * by + Ratio(part)
+    return top / bottom
+
+
+def offset(value: Ratio) -> int:
+    """An integer that grows by one when the value does. It picks bases to shift to."""
+    whole = value.top if value.bottom.is_one() else value.top // value.bottom
+    last = terms(whole)[-1:]
+    return last[0][1].__floor__() if last and not last[0][0] else 0

@@ -1,0 +1,196 @@
+"""Guess a closed form for an indexed family of means, such as E Z(i) or P(K = k)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from urnproof.exact.formula import (
+    ONE,
+    ZERO,
+    Expr,
+    N,
+    call,
+    fresh,
+    indicator,
+    name,
+    num,
+    product,
+    substitute,
+    total,
+)
+from urnproof.exact.processes import Blocks, build
+from urnproof.exact.ratio import Ratio
+from urnproof.proofs.kernel import polys
+from urnproof.proofs.kernel.blocks import between
+from urnproof.proofs.kernel.means import mean_of
+from urnproof.proofs.kernel.polys import constant
+from urnproof.proofs.kernel.scope import Scope
+from urnproof.proofs.kernel.setting import Setting, Stuck
+from urnproof.proofs.search.generic import factors_of, names_in
+from urnproof.proofs.search.gosper import null_space
+from urnproof.proofs.search.recurrences import at
+
+if TYPE_CHECKING:
+    from urnproof.proofs.search.conjectures import Conjectures
+
+T = TypeVar("T")
+_MAX_DEGREE = 3  # of the ratio of neighbouring members, in the index
+
+
+def set_partitions(items: Sequence[T]) -> Iterator[list[list[T]]]:
+    if not items:
+        yield []
+        return
+    for parts in set_partitions(items[1:]):
+        yield [[items[0]], *parts]
+        for position, part in enumerate(parts):
+            yield [*parts[:position], [items[0], *part], *parts[position + 1 :]]
+
+
+def guess(
+    known: Conjectures, setting: Setting, pattern: Expr, active: tuple[str, ...]
+) -> tuple[Setting, Expr]:
+    factors = factors_of(pattern)
+    if all(factor.op == "Z" for factor in factors):
+        setting = setting.given(*(call(">=", name(word), 1) for word in active))
+        return setting, _product_of_counts(
+            known, setting, pattern.args[0], [f.args[0] for f in factors]
+        )
+    if len(active) > 1:
+        raise Stuck(f"no closed form is known for {pattern.args[1]}")
+    index = name(active[0])
+    if any(factor.op == "Z" and factor.args[0] == index for factor in factors):
+        setting, low = setting.given(call(">=", index, 1)), 1
+    else:
+        low = 1 if known.closed(setting, substitute(pattern, {index.value: ZERO})) == ZERO else 0
+    inside = setting.given(between(low, index, N))
+    formula = _stirling(known, inside, pattern, index) if low else None
+    formula = known.tidy(inside, formula or _hypergeometric(known, inside, pattern, index, low))
+    return setting, call("if", between(low, index, N), formula, 0)
+
+
+def _hypergeometric(
+    known: Conjectures, setting: Setting, member: Expr, index: Expr, low: int
+) -> Expr:
+    """Solve for the first few members, and fit the ratio of neighbours by a rational function."""
+    wide = Setting(
+        setting.names,
+        setting.integers,
+        tuple(c for c in setting.assumptions if index.value not in c.free),
+        setting.process,
+    )
+    members: list[Expr] = []
+    j = fresh("j", names_in(member) | set(setting.names))
+    for degree in range(_MAX_DEGREE + 1):
+        while len(members) < 2 * degree + 3:
+            members.append(
+                known.closed(wide, substitute(member, {index.value: num(low + len(members))}))
+            )
+
+        def fit(scope: Scope, degree: int = degree) -> Expr | None:
+            values, rows = [scope.norm(m) for m in members], []
+            for k, (this, following) in enumerate(zip(values, values[1:], strict=False), low):
+                if not this or any(
+                    scope.table.trees[x].op != "name" for x in polys.support(following / this)
+                ):
+                    raise Stuck(
+                        f"the members of {member.args[1]} are not rational multiples of one another"
+                    )
+                powers = [constant(k**d) for d in range(degree + 1)]
+                rows.append([*powers, *(-following / this * power for power in powers)])
+            for vector in null_space(rows, 2 * degree + 2, scope.work):
+                top, bottom = (
+                    sum((c * scope.norm(j) ** d for d, c in enumerate(half)), constant(0))
+                    for half in (vector[: degree + 1], vector[degree + 1 :])
+                )
+                return scope.tree(top / bottom)
+            return None
+
+        if ratio := known.generically(wide.binding(j.value), fit)[0]:
+            return members[0] * call("prod", ratio, j, low, index - 1)
+    raise Stuck(f"no closed form is known for {member.args[1]}")
+
+
+def _stirling(known: Conjectures, setting: Setting, member: Expr, k: Expr) -> Expr | None:
+    """c(n) d(k) times a Stirling number, if the recurrence is a multiple of theirs."""
+    found, rest, _ = known.step(setting.given(between(3, k, N - 1)), member)
+    lower = [mean for mean in found if mean != member]
+    if rest != ZERO or member not in found or len(lower) != 1:
+        return None
+    j = fresh("j", names_in(member) | set(setting.names))
+    for op, weight in (("stirling1", N), ("stirling2", k)):
+        quotients = [found[member] / weight, found[lower[0]] * weight / found[member]]
+        by_n, by_k = (
+            known.generically(setting, lambda s, q=q: s.tree(s.norm(q)))[0] for q in quotients
+        )
+        if k.value not in by_n.free and "n" not in by_k.free:
+            start = at(substitute(member, {k.value: ONE}), 1)
+            rows, columns = (
+                call("prod", at(by_n, j), j, 1, N - 1),
+                call("prod", substitute(by_k, {k.value: j}), j, 2, k),
+            )
+            return start * rows * columns * call(op, N, k)
+    return None
+
+
+def _product_of_counts(
+    known: Conjectures, setting: Setting, process: Expr, sizes: list[Expr]
+) -> Expr:
+    """E Z(i) Z(j) ...: a sum over which of the factors count the same block."""
+    if len(sizes) > 3:
+        raise Stuck("no closed form is known for so many counts")
+    terms = []
+    distinct = {r: _distinct_blocks(known, setting, process, r) for r in range(1, len(sizes) + 1)}
+    for parts in set_partitions(sizes):
+        index, formula = distinct[len(parts)]
+        own = [part[0] for part in parts]
+        weight = total(own)
+        value = substitute(formula, {index.value: weight - (len(own) - 1)})
+        if own[1:]:
+            value *= product(_growth(known, process, i) for i in own) / _growth(
+                known, process, weight - (len(own) - 1)
+            )
+        fits = call("<=", weight, N)
+        same = [
+            call("=", part[0], other) for part in parts for other in part[1:] if other != part[0]
+        ]
+        value = known.tidy(setting.given(fits), value)
+        terms.append(call("if", call("and", *same, fits) if same else fits, value, 0))
+    return total(terms)
+
+
+def _distinct_blocks(
+    known: Conjectures, setting: Setting, process: Expr, r: int
+) -> tuple[Expr, Expr]:
+    """The mean number of ways to pick a block of size s and then r - 1 other blocks of size 1."""
+    s = fresh("s", names_in(process) | set(setting.names))
+    singletons = call("Z", 1, N) - indicator(call("=", s, 1))
+    body = product([call("Z", s, N), *(singletons - used for used in range(r - 1))])
+    return s, _hypergeometric(known, setting.binding(s.value), mean_of(process, body), s, 1)
+
+
+def size_factor(known: Conjectures, process: Expr, m: Expr) -> Expr:
+    """The part of the rule's joining weight that depends on the block's size."""
+    rule = build(process).rule
+    if not isinstance(rule, Blocks):
+        raise Stuck("the process has no blocks")
+    taken = process.free | {m.value}
+    t, k = fresh("t", taken), fresh("k", taken)
+
+    def job(scope: Scope) -> Expr:
+        value = constant(1)
+        for factor, exponent in polys.factored(scope.norm(rule.weight(m, t, k)))[1]:
+            value *= Ratio(factor) ** (exponent * bool(scope.depending(Ratio(factor), m)))
+        tree = scope.tree(value)
+        return tree.args[0] if tree.op == "neg" else tree
+
+    names = (m.value, t.value, k.value)
+    setting = Setting((*names, *sorted(process.free)), frozenset(names), build(process).domain)
+    return known.generically(setting.given(call(">=", m, 1), between(1, k, t)), job)[0]
+
+
+def _growth(known: Conjectures, process: Expr, size: Expr) -> Expr:
+    """In a product-form law a block of this size has weight w(1) ... w(size - 1), over size!."""
+    m = fresh("m", process.free | size.free)
+    return call("prod", size_factor(known, process, m) / (m + 1), m, 1, size - 1)

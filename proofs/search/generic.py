@@ -1,0 +1,98 @@
+"""Working at a generic point: large n, and no special parameter value. Good for guesses only."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import TypeVar
+
+from urnproof.exact.errors import InputError
+from urnproof.exact.evaluate import holds
+from urnproof.exact.formula import ONE, Expr, call, walk
+from urnproof.exact.sorts import is_index_name
+from urnproof.proofs.kernel.identity import rewriter
+from urnproof.proofs.kernel.scope import Scope, negation, within
+from urnproof.proofs.kernel.setting import Sequent, Setting, Split, Stuck, Work
+
+T = TypeVar("T")
+_MAX_SPLITS = 40
+
+
+def generic_side(condition: Expr) -> Expr:
+    if condition.op in ("=", "!="):
+        return call("!=", *condition.args)
+    point = {word: 100 if is_index_name(word[0]) else Fraction(1, 3) for word in condition.free}
+    try:
+        return (
+            condition
+            if holds(condition, {**point, "n": 10**6, "g": 10**9})
+            else negation(condition)
+        )
+    except (ArithmeticError, InputError):
+        return condition
+
+
+def generically(
+    setting: Setting, work: Work, job: Callable[[Scope], T], rules: Sequence[Sequent] = ()
+) -> tuple[T, tuple[Expr, ...]]:
+    """The job's result on the generic side of every split, and the sides that were taken."""
+    taken: list[Expr] = []
+    while True:
+        try:
+            return within(setting.given(*taken), work, job, rewriter(rules)), tuple(taken)
+        except Split as split:
+            side = generic_side(split.condition)
+            if side in taken or len(taken) == _MAX_SPLITS:
+                raise Stuck(str(split)) from None
+            taken.append(side)
+
+
+def exclusions(setting: Setting, work: Work, formula: Expr, but: frozenset[str]) -> list[Expr]:
+    """The special values, of names other than these, at which the formula has no value."""
+    found: list[Expr] = []
+
+    def visit(case: Setting, special: Expr | None, depth: int) -> None:
+        try:
+            within(case.given(*found), work, lambda scope: scope.empty or scope.norm(formula))
+        except Split as split:
+            side = generic_side(split.condition)
+            is_value = side.op == "!=" and side.free.isdisjoint(but)
+            if depth and side not in case.assumptions:
+                visit(case.given(negation(side)), side if is_value else special, depth - 1)
+                visit(case.given(side), special, depth - 1)
+        except Stuck:
+            if special is not None and special not in found:
+                found.append(special)
+
+    visit(setting, None, 12)
+    return found
+
+
+def means_in(formula: Expr) -> list[Expr]:
+    """The outermost moments of a formula, under binders too."""
+    if formula.op == "under":
+        return [formula]
+    parts = (arg for arg in formula.args if "under" in arg.ops)
+    return list(dict.fromkeys(mean for arg in parts for mean in means_in(arg)))
+
+
+def names_in(formula: Expr) -> set[str]:
+    """Free and bound."""
+    return {node.value for node in walk(formula) if node.op == "name"}
+
+
+def factors_of(mean: Expr) -> list[Expr]:
+    """The factors of a mean's monomial, with repeats."""
+
+    def listed(part: Expr) -> list[Expr]:
+        if part.op == "^" and part.args[1].op == "num" and part.args[1].value % 1 == 0:
+            return [part.args[0]] * int(part.args[1].value)
+        if part.op == "if":
+            return [call("if", part.args[0], 1, 0), *listed(part.args[1])]
+        return (
+            [f for arg in part.args for f in listed(arg)]
+            if part.op == "*"
+            else [part] * (part != ONE)
+        )
+
+    return listed(mean.args[1].args[0])

@@ -1,0 +1,368 @@
+"""Close one case of a lemma: add what its remainder asks for, or split it further."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import product as tuples
+from typing import TYPE_CHECKING
+
+from urnproof.exact.formula import BINDERS, Expr, call, name, substitute, total, walk
+from urnproof.exact.ratio import Ratio
+from urnproof.proofs.kernel import polys
+from urnproof.proofs.kernel.identity import Reduction, applied, rewriter
+from urnproof.proofs.kernel.moves import Invalid
+from urnproof.proofs.kernel.rules import Cases, Checker, Identity, Step, Telescoping, Use
+from urnproof.proofs.kernel.scope import RELATION, Scope, negation, within
+from urnproof.proofs.kernel.setting import Sequent, Split, Stuck, readings
+from urnproof.proofs.kernel.signs import NONNEGATIVE, POSITIVE, ZERO
+from urnproof.proofs.search.generic import factors_of, means_in
+from urnproof.proofs.search.telescope import common_index, relations
+from urnproof.proofs.search.tidy import public, tidy
+
+if TYPE_CHECKING:
+    from urnproof.proofs.search.prover import Prover
+
+_MAX_SPLITS, _MAX_ROUNDS = 40, 40
+_MARGINS = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2))  # terms left out where a certificate has poles
+_OPAQUE = ("under", "sum", "stirling1", "stirling2")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What may be used to close the cases of one lemma."""
+
+    induction: tuple[Sequent, Expr, Expr] | None = None  # the lemma, the variable, the measure
+    derive: bool = True  # closed forms for means
+    depth: int = 0  # of lemmas for what is left over
+
+
+@dataclass(frozen=True)
+class _Remainder:
+    """What a case still needs, as trees, which outlive the scope."""
+
+    means: list[Expr]
+    inner_means: list[Expr]
+    sums: list[Expr]
+    hints: list[Expr]
+    claim: Expr
+    special: bool
+
+
+def close(
+    prover: Prover, sequent: Sequent, plan: Plan, rewrites: tuple[int, ...] = (), depth: int = 0
+) -> Step:
+    leaf = _Leaf(prover, sequent, plan, Identity(rewrites=rewrites))
+    try:
+        return leaf.run()
+    except Split as split:
+        cases = [sequent.given(c) for c in (split.condition, negation(split.condition))]
+        if depth == _MAX_SPLITS or sequent in cases:
+            stuck = Stuck(str(split))
+        else:
+            steps = [close(prover, case, plan, leaf.step.rewrites, depth + 1) for case in cases]
+            return Cases(split.condition, *steps)
+    except Stuck as error:
+        stuck = error
+    prover.note_failure(sequent, stuck)
+    raise stuck
+
+
+class _Leaf:
+    def __init__(self, prover: Prover, sequent: Sequent, plan: Plan, step: Identity) -> None:
+        self.prover, self.sequent, self.plan, self.step = prover, sequent, plan, step
+        self.checker = Checker(prover.sequents, prover.work)
+        if plan.induction:
+            self.checker.induction = plan.induction[0], plan.induction[2]
+        self.probed = False
+        self.blocked: list[Expr] = []  # the generators that were made before a normal form failed
+        self.failure: Stuck | None = None  # why a closed form was not found
+        self.tried: set[object] = set()
+
+    def run(self) -> Identity:
+        for _ in range(_MAX_ROUNDS):
+            self.probed = False
+            rules = rewriter([self.prover.sequents[index] for index in self.step.rewrites])
+            try:
+                found = within(self.sequent.setting, self.prover.work, self._look, rules)
+            except Stuck as stuck:
+                if isinstance(stuck, Invalid) or not self._unblock(stuck):
+                    raise
+                continue
+            if found is None:
+                if self.probed and not all(
+                    r.holds for r in self.checker.reductions(self.sequent, self.step)
+                ):
+                    raise Stuck("the hypothesis was not needed, but its shift was")
+                return self.step
+            if isinstance(found, Use):
+                self.step = replace(self.step, uses=(*self.step.uses, found))
+            else:
+                self._extend(found)
+        raise Stuck("the case needs too many lemmas")
+
+    def _look(self, scope: Scope) -> Use | _Remainder | None:
+        """None if the case is closed; else a hypothesis that would help, or the remainder."""
+        self.blocked = scope.table.trees
+        if scope.empty:
+            return None
+        induction = self.plan.induction
+        assumed = [mean for c in self.sequent.setting.assumptions for mean in means_in(c)]
+        if assumed and self.plan.derive and "assumed" not in self.tried:
+            self.tried.add("assumed")
+            raise Stuck("the assumptions have means")
+        if induction and not self.step.uses:
+            with suppress(Stuck):
+                if not means_in(self.sequent.claim) and all(
+                    r.holds for r in self.checker.reduce(scope, self.sequent.claim, self.step)
+                ):
+                    return None
+            earlier = scope.norm(induction[1]) - 1
+            for mean in means_in(self.sequent.claim) if scope.test(earlier, POSITIVE) else ():
+                self.probed = True
+                scope.steps_above_base(mean.args[0], earlier)
+        reductions = self.checker.reduce(scope, self.sequent.claim, self.step)
+        left = next((reduction for reduction in reductions if not reduction.holds), None)
+        if left is None:
+            return None
+        self.probed = True
+        return (induction and self._hypothesis(left, *induction[:2])) or self._remainder(left)
+
+    def _hypothesis(self, left: Reduction, lemma: Sequent, variable: Expr) -> Use | None:
+        """An instance one step down, with its other indices moved to meet the remainder."""
+        scope, claim = left.scope, lemma.claim
+        keys = [key for key in _outer(claim) if key.op in _OPAQUE and key.op != "sum"]
+        process = {word for mean in means_in(claim) for word in mean.args[0].free}
+        moving = {word for key in keys for word in key.free} if keys else claim.free
+        others = sorted((moving & lemma.setting.integers) - process - {variable.value})[:3]
+        wanted = {x for x in polys.support(left.rest) if scope.table.trees[x].op in _OPAQUE}
+        anything = not self.step.uses and not any(key.op == "under" for key in keys)
+        if not wanted and not anything:
+            return None
+        shifts = sorted(
+            tuples((0, -1, 1), repeat=len(others)), key=lambda s: (s.count(1), s.count(-1))
+        )
+        for shift in shifts:
+            values = {word: name(word) + by for word, by in zip(others, shift, strict=True) if by}
+            values[variable.value] = variable - 1
+            use = Use(None, tuple(values.items()))
+            if use in self.step.uses or not (anything or _meets(scope, keys, values, wanted)):
+                continue
+            if applied(scope, lemma, values) is not None:
+                return use
+        return None
+
+    def _remainder(self, left: Reduction) -> _Remainder:
+        scope, rest = left.scope, left.rest
+        trees = [scope.table.trees[x] for x in sorted(polys.support(rest))]
+        seen = {
+            x for value in (left.left, left.right, *left.equations) for x in polys.support(value)
+        }
+        sums = [scope.table.trees[x] for x in sorted(seen) if scope.table.trees[x].op == "sum"]
+        if left.wanted == ZERO:  # factors that cannot vanish are of no interest
+            parts = [Ratio(f) for f, _ in polys.factors(rest.top)[1] if 0 in scope.signs(Ratio(f))]
+            rest = parts[0] if len(parts) == 1 else Ratio(rest.top)
+        special = any(scope.table.trees[x].op != "name" for x in polys.support(rest))
+        return _Remainder(
+            [tree for tree in trees if tree.op == "under"],
+            [mean for tree in trees if tree.op != "under" for mean in means_in(tree)],
+            sums if any(tree.op == "sum" for tree in trees) else [],
+            [split for hint in _hints(left, trees) if (split := _open(scope, hint))],
+            call(RELATION[left.wanted], scope.tree(rest), 0),
+            special and rest.constant() is None,
+        )
+
+    def _rewrite_by(self, atoms: list[Expr]) -> bool:
+        """Add a closed form for one of these generators. Raise why not, if there are some."""
+        failure = None
+        for atom in sorted(atoms, key=lambda atom: (atom.op != "under", len(str(atom)))):
+            if atom in self.tried or not self.plan.derive:
+                continue
+            self.tried.add(atom)
+            if self.plan.induction and _too_general(atom, self.plan.induction[0].claim):
+                raise Stuck(f"the induction does not close without {atom.args[1]}")
+            try:
+                index = self.prover.closed_form(atom, self.sequent.setting, self.step.rewrites)
+            except Stuck as stuck:
+                failure = failure or stuck
+                continue
+            self.step = replace(self.step, rewrites=(*self.step.rewrites, index))
+            return True
+        self.failure = failure or self.failure
+        return False
+
+    def _unblock(self, stuck: Stuck) -> bool:
+        """A limit needs closed forms inside it, and a sign may need one for a mean."""
+        atoms = [tree for tree in self.blocked if tree.op == "under"]
+        if isinstance(stuck, Split):
+            inside = means_in(stuck.condition)
+            limited = "oo" in self.sequent.claim.ops and not self.step.rewrites
+            return self._rewrite_by(inside + [t for t in self.blocked if limited and t.op == "sum"])
+        return self._rewrite_by(
+            atoms + [t for t in self.blocked if t.op == "sum" and "oo" in self.sequent.claim.ops]
+        ) or "assumptions have means" in str(stuck)
+
+    def _extend(self, left: _Remainder) -> None:
+        if (
+            self._rewrite_by(left.means)
+            or self._telescope(left.sums)
+            or self._rewrite_by(left.inner_means)
+        ):
+            return
+        if left.hints:
+            raise Split(left.hints[0])
+        if self.failure and (left.means or left.inner_means):
+            raise self.failure
+        plain = not (left.means or readings(left.claim))
+        if (
+            plain
+            and left.special
+            and self.plan.derive
+            and self.plan.depth < 2
+            and left.claim not in self.tried
+        ):
+            self.tried.add(left.claim)
+            with suppress(Stuck):
+                index = self.prover.by_induction(self._as_lemma(left.claim), self.plan.depth + 1)
+                self.step = replace(self.step, uses=(*self.step.uses, Use(index)))
+                return
+        shown = str(public(left.claim, self.sequent.setting.process))
+        raise Stuck(f"cannot show that {shown if len(shown) < 200 else 'the remainder vanishes'}")
+
+    def _as_lemma(self, claim: Expr) -> Sequent:
+        setting = self.sequent.setting
+        kept = tuple(c for c in setting.assumptions if "under" not in c.ops and not readings(c))
+        setting = replace(setting, assumptions=kept)
+        written = within(setting, self.prover.work, lambda scope: tidy(scope, scope.gap(claim)))
+        terms = written.args if written.op == "+" else (written,)
+        sides = [t for t in terms if t.op != "neg"], [t.args[0] for t in terms if t.op == "neg"]
+        return Sequent(setting, call(claim.op, *map(total, sides)))
+
+    def _telescope(self, sums: list[Expr]) -> bool:
+        groups: dict[tuple[Expr, ...], list[Expr]] = {}
+        for atom in sums:
+            groups.setdefault(atom.args[2:], []).append(atom)
+        setting, before = self.sequent.setting, len(self.step.telescopings)
+        if before or not self.plan.derive:
+            return False
+        rules = [self.prover.sequents[index] for index in self.step.rewrites]
+        for (low, high), atoms in groups.items():
+            j, summands = common_index(atoms, setting.names)
+            try:
+                found = relations(setting, self.prover.work, summands, j, (low, high), rules)
+            except Stuck:
+                continue
+            for relation in found:
+                terms = tuple(
+                    (c, f)
+                    for c, f in zip(relation.multipliers, summands, strict=True)
+                    if c != total([])
+                )
+                for first, last in _MARGINS:
+                    limits = (low + first if first else low, high - last if last else high)
+                    if proved := self._certified(
+                        Telescoping(j, *limits, terms, relation.certificate, Identity())
+                    ):
+                        self.step = replace(
+                            self.step, telescopings=(*self.step.telescopings, proved)
+                        )
+                        break
+        return len(self.step.telescopings) > before
+
+    def _certified(self, draft: Telescoping) -> Telescoping | None:
+        def ends(scope: Scope) -> bool:
+            if not scope.test(scope.norm(draft.high - draft.low + 1), NONNEGATIVE):
+                return False
+            scope.norm(draft.conclusion().args[1])
+            return True
+
+        rules = rewriter([self.prover.sequents[index] for index in self.step.rewrites])
+        try:
+            if not within(self.sequent.setting, self.prover.work, ends, rules):
+                return None
+        except Split:
+            raise
+        except Stuck:
+            return None
+        with suppress(Stuck), self.prover.aside():
+            plan = Plan(depth=self.plan.depth + 1)
+            return replace(
+                draft,
+                step=close(self.prover, draft.premise(self.sequent), plan, self.step.rewrites),
+            )
+        return None
+
+
+def _outer(formula: Expr) -> Iterator[Expr]:
+    """The subtrees that no binder or mean holds."""
+    yield formula
+    for arg in () if formula.op in (*BINDERS, "under") else formula.args:
+        yield from _outer(arg)
+
+
+def _meets(scope: Scope, keys: list[Expr], values: dict[str, Expr], wanted: set[int]) -> bool:
+    for key in keys:
+        with suppress(Stuck):
+            if polys.support(scope.norm(substitute(key, values))) & wanted:
+                return True
+    return False
+
+
+def _too_general(atom: Expr, claim: Expr) -> bool:
+    """Whether a closed form for this mean would settle the claim without its own induction."""
+    counts = (
+        [f for f in factors_of(atom) if f.op == "Z"]
+        if atom.op == "under" and not readings(atom)
+        else []
+    )
+    return (
+        len(counts) > 1
+        and any(f.args[0].free for f in counts)
+        and any(x.op in ("Var", "Cov") for x in walk(claim))
+    )
+
+
+def _hints(left: Reduction, trees: list[Expr]) -> Iterator[Expr]:
+    """Conditions on which a split may close the case."""
+    scope = left.scope
+    yield from scope.pending
+    for tree in trees:
+        if tree.op in ("stirling1", "stirling2"):
+            n, k = tree.args
+            yield from (call(">=", k, 1), call("<", k, n))
+        if tree.op in ("Z", "N"):
+            yield call(
+                "<=", tree.args[0], tree.args[1] if tree.op == "Z" else call("K", tree.args[1])
+            )
+        if tree.op == "sum":
+            yield call("<=", *tree.args[2:])
+    solved = {x for x, _ in left.solutions}
+    for equation in left.equations:  # one that was not used, for want of a non-zero coefficient
+        pivots = [x for x in polys.generators(equation.top) if scope.table.trees[x].op in _OPAQUE]
+        if (
+            solved.isdisjoint(pivots)
+            and pivots
+            and (line := polys.linear(Ratio(equation.top), pivots[0]))
+        ):
+            yield call("=", scope.tree(line[1]), 0)
+    for word in scope.setting.names:  # an integer with only a few values
+        own = scope.norm(name(word))
+        for low in (
+            range(-1, 6)
+            if word in scope.setting.integers and polys.support(own) & polys.support(left.rest)
+            else ()
+        ):
+            if scope.signs(own - low) <= NONNEGATIVE and scope.signs(low + 8 - own) <= NONNEGATIVE:
+                yield call("=", name(word), low)
+
+
+def _open(scope: Scope, condition: Expr) -> Expr | None:
+    """The split that would decide a condition, if it is not decided."""
+    try:
+        scope.decide(condition)
+    except Split as split:
+        return None if "under" in split.condition.ops else split.condition
+    except Stuck:
+        pass
+    return None

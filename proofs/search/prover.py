@@ -1,0 +1,344 @@
+"""The search for a proof: which lemmas to state, and which strategy to try on each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+
+from urnproof.exact.formula import (
+    OO,
+    OUTCOMES,
+    Expr,
+    call,
+    name,
+    time_of,
+    walk,
+)
+from urnproof.exact.processes import build
+from urnproof.exact.ratio import Ratio
+from urnproof.proofs.kernel import polys
+from urnproof.proofs.kernel.goal import unequal_orders
+from urnproof.proofs.kernel.identity import match
+from urnproof.proofs.kernel.laws import counts, law_of, parts_of_law
+from urnproof.proofs.kernel.limits import Diverges
+from urnproof.proofs.kernel.moves import Invalid
+from urnproof.proofs.kernel.rules import (
+    Asymmetry,
+    Cases,
+    ChainRule,
+    Checker,
+    Counting,
+    Evaluation,
+    Identity,
+    Lemma,
+    Proof,
+    Step,
+    Symmetry,
+    Use,
+)
+from urnproof.proofs.kernel.scope import Scope, negation, within
+from urnproof.proofs.kernel.setting import Sequent, Setting, Split, Stuck, Work, readings
+from urnproof.proofs.kernel.signs import NONNEGATIVE
+from urnproof.proofs.search.conjectures import Conjectures, setting_for
+from urnproof.proofs.search.generic import generically, means_in
+from urnproof.proofs.search.leaves import Plan, close
+from urnproof.proofs.search.products import product_form
+from urnproof.proofs.search.tidy import tidy
+
+
+class Prover:
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        self.lemmas: list[Lemma] = []
+        self.sequents: list[Sequent] = []
+        self.closed_forms: list[int] = []  # the lemmas that serve as rewrites
+        self.conjectures = Conjectures(work)
+        self.results: dict[Sequent, int | Stuck] = {}
+        self.wants_binomials = False  # which count of partitions by sizes the claim is nearer to
+        self.failures: list[tuple[Sequent, Stuck]] = []
+
+    def add(self, lemma: Lemma) -> int:
+        self.lemmas.append(lemma)
+        self.sequents.append(lemma.sequent)
+        return len(self.lemmas) - 1
+
+    def include(self, proof: Proof) -> int:
+        """Take in another proof, whose last lemma can then be used."""
+        base = len(self.lemmas)
+        for lemma in proof:
+            self.add(replace(lemma, step=renumbered(lemma.step, lambda index: index + base)))
+        return len(self.lemmas) - 1
+
+    def proof(self, last: int) -> Proof:
+        """That lemma, after only those on which it rests."""
+        needed = {last}
+        for index in range(last, -1, -1):
+            if index in needed:
+                renumbered(self.lemmas[index].step, lambda used: needed.add(used) or used)
+        place = {index: position for position, index in enumerate(sorted(needed))}
+        kept = (self.lemmas[index] for index in sorted(needed))
+        return tuple(replace(x, step=renumbered(x.step, place.__getitem__)) for x in kept)
+
+    def note_failure(self, sequent: Sequent, stuck: Stuck) -> None:
+        self.failures.append((sequent, stuck))
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Failures in here are not the claim's."""
+        count = len(self.failures)
+        try:
+            yield
+        finally:
+            del self.failures[count:]
+
+    def _checked(self, sequent: Sequent, step: Step) -> int:
+        Checker(self.sequents, self.work).step(sequent, step)
+        return self.add(Lemma(sequent, step))
+
+    def _first(self, strategies: Sequence[Callable[[], int]]) -> int:
+        failure = Stuck("no strategy applies")
+        for strategy in strategies:
+            try:
+                return strategy()
+            except Invalid:
+                raise
+            except Stuck as stuck:
+                failure = stuck
+        raise failure
+
+    def _once(self, sequent: Sequent, strategies: Sequence[Callable[[], int]]) -> int:
+        if sequent not in self.results:
+            self.results[sequent] = Stuck("the lemma would rest on itself")
+            try:
+                with self.aside():
+                    self.results[sequent] = self._first(strategies)
+            except Stuck as stuck:
+                self.results[sequent] = stuck
+        if isinstance(result := self.results[sequent], Stuck):
+            raise result
+        return result
+
+    # The claim
+
+    def claim(self, sequent: Sequent, given: tuple[int, ...] = ()) -> int:
+        claim = sequent.claim
+        self.wants_binomials = any(x.op == "binomial" and "sum" in x.ops for x in walk(claim))
+        if claim.op == "exchangeable":
+            process = sequent.setting.process
+            assert process is not None
+            outcome = "partition" if build(process).labels is None else "sequence"
+            return self._checked(sequent, Symmetry(self.law(process, outcome, sequent.setting)))
+        direct = partial(self._direct, sequent, Plan(derive=False), ())
+        derived = partial(self._direct, sequent, Plan(), given)
+        inductions = self._inductions(sequent, 0, given)
+        if not claim.free and "under" not in claim.ops and not readings(claim):
+            return self._first([partial(self._checked, sequent, Evaluation()), derived])
+        if readings(claim):
+            return self._first([partial(self._checked, sequent, ChainRule()), derived, *inductions])
+        if given or not means_in(claim) or claim.op != "=" or "lim" in claim.ops:
+            return self._first([derived, *inductions])
+        return self._first([direct, *inductions, derived])
+
+    def value_of(self, sequent: Sequent) -> tuple[Expr, tuple[Expr, ...]]:
+        """A formula with no mean or limit for a quantity, and the generic case in which it holds."""
+        rewrites: tuple[int, ...] = ()
+        made: list[Expr] = []
+
+        def job(scope: Scope) -> Expr:
+            nonlocal made
+            made = scope.table.trees
+            try:
+                return tidy(scope, scope.norm(sequent.claim))
+            except Diverges as diverges:
+                return OO if diverges.sign > 0 else -OO
+
+        tried: set[Expr] = set()
+        while True:
+            rules = [self.sequents[index] for index in rewrites]
+            failure = None
+            try:
+                found, taken = generically(sequent.setting, self.work, job, rules)
+                atoms = means_in(found) or [
+                    t for t in made if t.op == "sum" and "oo" in sequent.claim.ops
+                ]
+                atoms = atoms or [
+                    t for t in made if t.op == "sum" and "sum" in found.ops and not readings(t)
+                ]
+            except Invalid:
+                raise
+            except Stuck as stuck:
+                failure, taken, atoms = stuck, (), [t for t in made if t.op in ("under", "sum")]
+            for atom in sorted(
+                set(atoms) - tried, key=lambda a: (a.op != "under", len(str(a)), str(a))
+            ):
+                tried.add(atom)
+                try:
+                    rewrites += (self.closed_form(atom, sequent.setting, rewrites),)
+                    break
+                except Stuck as stuck:
+                    failure = failure or (stuck if atom.op == "under" else None)
+            else:
+                if failure or means_in(found):
+                    raise failure or Stuck("a mean has no closed form here")
+                return found, taken
+
+    def asymmetry(self, sequent: Sequent, first: tuple[int, ...], second: tuple[int, ...]) -> int:
+        step = close(self, unequal_orders(sequent, first, second), Plan(derive=False))
+        return self.add(Lemma(sequent, Asymmetry(first, second, step)))
+
+    def _direct(self, sequent: Sequent, plan: Plan, rewrites: tuple[int, ...]) -> int:
+        # What is left of a claim with no means is the claim itself, and its inductions come next.
+        plan = plan if means_in(sequent.claim) or rewrites else replace(plan, depth=2)
+        return self.add(Lemma(sequent, close(self, sequent, plan, rewrites)))
+
+    def by_induction(self, sequent: Sequent, depth: int = 0) -> int:
+        return self._once(sequent, self._inductions(sequent, depth, ()))
+
+    def _inductions(
+        self, sequent: Sequent, depth: int, given: tuple[int, ...]
+    ) -> list[Callable[[], int]]:
+        def on(word: str) -> int:
+            variable = name(word)
+            measure = within(sequent.setting, self.work, partial(_measure, variable=variable))
+            step = close(self, sequent, Plan((sequent, variable, measure), depth=depth), given)
+            return self.add(Lemma(sequent, step, measure))
+
+        return [partial(on, word) for word in _induction_variables(sequent)]
+
+    # Lemmas that replace a generator
+
+    def closed_form(self, atom: Expr, setting: Setting, tried: tuple[int, ...]) -> int:
+        """A lemma whose left side is this mean, law or sum, or its family."""
+        for index in self.closed_forms:
+            if index not in tried and self._serves(self.sequents[index], atom, setting):
+                return index
+        if atom.op == "under" and (outcome := atom.args[1].args[0]).op in OUTCOMES:
+            index = self.law(atom.args[0], outcome.op, setting, tried)
+        elif atom.op == "under":
+            index = self._conjectured(self.conjectures.mean(atom, setting))
+        else:
+            sequent = self.conjectures.partial_sum(atom, setting)
+            index = self._once(sequent, self._inductions(sequent, 1, ())[:1])
+        if index in tried:
+            raise Stuck(f"the closed form of {atom} does not apply here")
+        self.closed_forms.append(index)
+        return index
+
+    def _serves(self, lemma: Sequent, atom: Expr, setting: Setting) -> bool:
+        """Whether the lemma is about this generator, for parameters that this setting allows."""
+        if not match(lemma.claim.args[0], atom, {}, {}):
+            return False
+        own = [
+            c
+            for c in lemma.setting.assumptions
+            if c.op in ("=", "!=") and c.free <= set(setting.names)
+        ]
+        return within(
+            setting,
+            self.work,
+            lambda s: all(s.proves(c) if c.op == "=" else not s.proves(negation(c)) for c in own),
+        )
+
+    def _conjectured(self, sequent: Sequent) -> int:
+        left = sequent.claim.args[0]
+        for system in self.conjectures.systems:
+            if left in system:
+                both = Sequent(
+                    sequent.setting, call("and", *(call("=", *pair) for pair in system.items()))
+                )
+                step = Identity((Use(self.by_induction(both)),))
+                return self._once(sequent, [partial(self._checked, sequent, step)])
+        general = self.conjectures.more_general(sequent)
+        if general is not None:
+            step = Identity((Use(self._conjectured(general[0]), general[1]),))
+            return self._once(
+                sequent, [lambda: self.add(Lemma(sequent, self._with(sequent, step)))]
+            )
+        return self._once(sequent, self._inductions(sequent, 0, ())[:1])
+
+    def _with(self, sequent: Sequent, step: Identity, depth: int = 12) -> Step:
+        """The same Identity in every case that it asks for."""
+        try:
+            Checker(self.sequents, self.work).step(sequent, step)
+        except Split as split:
+            if not depth:
+                raise Stuck(str(split)) from None
+            cases = sequent.given(split.condition), sequent.given(negation(split.condition))
+            return Cases(split.condition, *(self._with(case, step, depth - 1) for case in cases))
+        return step
+
+    def law(self, process: Expr, outcome: str, around: Setting, tried: tuple[int, ...] = ()) -> int:
+        """The lemma P(outcome) = a product, by the chain rule and a counting lemma."""
+        history = around.process or process
+        setting = setting_for(law_of(process, outcome) + law_of(history, outcome), around)
+        setting = replace(setting, process=history)
+        routes = [
+            (key, fine) for key, (fine, coarse, _) in counts(process).items() if coarse == outcome
+        ]
+        if not routes:
+            formula = product_form(self.conjectures, setting, process, outcome)
+            sequent = Sequent(setting, call("=", law_of(process, outcome), formula))
+            return self._once(sequent, [partial(self._checked, sequent, ChainRule())])
+        key, fine = routes[-1 if self.wants_binomials else 0]
+        finer = self.law(process, fine, around)
+        formula = counts(process)[key][2] * parts_of_law(self.sequents[finer].claim)[2]
+        sequent = Sequent(setting, call("=", law_of(process, outcome), formula))
+        return self._once(sequent, [partial(self._checked, sequent, Counting(finer, key))])
+
+
+def renumbered(step: Step, place: Callable[[int], int]) -> Step:
+    """The step with each number of a lemma mapped."""
+    if isinstance(step, Cases):
+        return Cases(step.condition, renumbered(step.holds, place), renumbered(step.fails, place))
+    if isinstance(step, Identity):
+        return Identity(
+            tuple(u if u.lemma is None else replace(u, lemma=place(u.lemma)) for u in step.uses),
+            tuple(map(place, step.rewrites)),
+            tuple(replace(t, step=renumbered(t.step, place)) for t in step.telescopings),
+        )
+    if isinstance(step, Asymmetry):
+        return replace(step, step=renumbered(step.step, place))
+    if isinstance(step, Counting):
+        return replace(step, finer=place(step.finer))
+    return Symmetry(place(step.law)) if isinstance(step, Symmetry) else step
+
+
+def _induction_variables(sequent: Sequent) -> list[str]:
+    """Times first, then upper limits and Stirling rows, then whatever else a function takes."""
+    ranks: dict[str, int] = {}
+    for node in walk(sequent.claim):
+        places = []
+        if node.op in ("K", "Z", "N", "X"):
+            places = [(0, time_of(node))]
+        elif node.op in ("sum", "prod", "stirling1", "stirling2", "harmonic"):
+            places = [(1, node.args[3 if node.op in ("sum", "prod") else 0])]
+        elif node.op in ("rf", "ff", "binomial", "^"):
+            places = [(2, node.args[1])]
+        elif node.op in ("Gamma", "factorial", "Beta", "digamma"):
+            places = [(3, arg) for arg in node.args]
+        for rank, place in places:
+            for word in place.free & sequent.claim.free & sequent.setting.integers:
+                ranks[word] = min(rank, ranks.get(word, rank))
+    ordered = sorted(ranks, key=lambda word: (ranks[word], word != "n", word))
+    return ([word for word in ordered if ranks[word] == 0] or ordered)[:2]
+
+
+def _measure(scope: Scope, variable: Expr) -> Expr:
+    """The variable less a lower bound on it."""
+    value = scope.norm(variable)
+    if polys.lone(value.top) is None or scope.tree(value) != variable:
+        raise Stuck(f"{variable} is fixed")
+    if scope.signs(value) <= NONNEGATIVE:
+        return variable
+    for bound, _ in scope.facts.bounds.values():
+        line = polys.linear(Ratio(bound), min(polys.support(value)))
+        if (
+            line
+            and line[1] == 1
+            and scope.is_integer(line[0])
+            and not readings(scope.tree(line[0]))
+        ):
+            return scope.tree(Ratio(bound))
+    raise Stuck(f"{variable} has no lower bound")

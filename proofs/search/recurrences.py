@@ -1,0 +1,85 @@
+"""Solve f(n + 1) = a(n) f(n) + b(n), by Gosper's algorithm and the summing factor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from urnproof.exact.evaluate import holds
+from urnproof.exact.formula import ONE, ZERO, Expr, N, call, fresh, num, substitute, total
+from urnproof.exact.ratio import Ratio
+from urnproof.proofs.kernel import polys
+from urnproof.proofs.kernel.functions import small
+from urnproof.proofs.kernel.scope import Scope
+from urnproof.proofs.kernel.setting import Setting, Stuck, Work
+from urnproof.proofs.search.generic import generically, names_in
+from urnproof.proofs.search.gosper import Kind, certificates, shifted
+from urnproof.proofs.search.telescope import by_kind, term_ratio
+from urnproof.proofs.search.tidy import tidy
+
+_LATEST_START = 12
+
+
+def at(formula: Expr, n: Expr | int) -> Expr:
+    return substitute(formula, {"n": num(n) if isinstance(n, int) else n})
+
+
+def first_generic(conditions: Sequence[Expr]) -> int:
+    """The n from which all of these conditions on n alone hold."""
+    own = [c for c in conditions if c.free == {"n"} and "under" not in c.ops]
+    failing = [n for n in range(1, _LATEST_START) if not all(holds(c, {"n": n}) for c in own)]
+    return max(failing, default=0) + 1
+
+
+def solve(
+    setting: Setting, work: Work, a: Expr, b: Expr, value_at: Callable[[int], Expr], start: int
+) -> Expr:
+    """The solution, for n >= 1, of a recurrence that holds from `start` on."""
+
+    def particular(scope: Scope) -> tuple[Expr, Expr, int]:
+        """A solution for the part of b that telescopes, the part that does not, and the start."""
+        x, step = min(polys.support(scope.norm(N))), scope.norm(a)
+        solved, left = [], []
+        watched = [step.top, step.bottom]
+        for term, multiple in by_kind(scope, scope.norm(b), N).items():
+            ratio = term_ratio(scope.setting, work, term, N) if step else None
+            kind = Kind(ratio and scope.norm(ratio) / shifted(step, x), [multiple])
+            watched.append(multiple.bottom)
+            for (c,), (r,) in certificates([kind], x, work) if ratio else []:
+                solved.append(scope.tree(r / c / step) * term)
+                watched.append((r / c / step).bottom)
+                break
+            else:
+                left.append(scope.tree(multiple) * term)
+        lines = (polys.linear(Ratio(f), x) for p in watched for f, _ in polys.factors(p)[1])
+        roots = [small(-line[0] / line[1], _LATEST_START - 2) or 0 for line in lines if line]
+        return total(solved), total(left), max([start - 1, *roots]) + 1
+
+    (y, rest, first), _ = generically(setting.given(call(">=", N, start)), work, particular)
+    j = fresh("j", {*setting.names, *names_in(a), *names_in(b)})
+    growth = call("prod", at(a, j), j, first, N - 1)
+    initial = value_at(first) - at(y, first)
+    if a == ZERO:
+        general, first = at(b, N - 1), start + 1
+    elif rest == ZERO:
+        general = y + initial * growth
+    else:
+        low = first
+        if a == ONE and _same(setting, work, initial, at(rest, first - 1)):
+            low, initial = first - 1, ZERO  # the sum can start one term sooner
+        term = at(rest, j) / at(growth, j + 1)
+        general = y + growth * (initial + call("sum", term, j, low, N - 1))
+    late = setting.given(call(">=", N, first))
+    general = generically(late, work, lambda scope: tidy(scope, scope.norm(general)))[0]
+    while first > 1 and _same(setting, work, at(general, first - 1), value_at(first - 1)):
+        first -= 1
+    for n in reversed(range(1, first)):
+        value = generically(setting, work, lambda s, n=n: tidy(s, s.norm(value_at(n))))[0]
+        general = call("if", call("=", N, n), value, general)
+    return general
+
+
+def _same(setting: Setting, work: Work, left: Expr, right: Expr) -> bool:
+    with suppress(Stuck):
+        return not generically(setting, work, lambda scope: scope.norm(left - right))[0]
+    return False
