@@ -13,7 +13,7 @@ import sympy
 
 from urnproof.exact import numbers
 from urnproof.exact.errors import InputError
-from urnproof.exact.formula import Expr
+from urnproof.exact.formula import Expr, N, time_of
 from urnproof.exact.numbers import Value, as_formula
 from urnproof.exact.ratio import Keyed, Poly, Ratio, factored, fraction
 
@@ -54,7 +54,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
 
 
 def to_sympy(value: Value | Expr) -> Any:
-    """An exact value, or a formula with no process in it.
+    """An exact value, or a formula with no P or E. K is a symbol, and Z(i) a function.
 
     >>> from urnproof.exact.parse import parse
     >>> to_sympy(parse("stirling1(n, k)*theta^k/rf(theta, n)")).subs({"n": 3, "k": 2})
@@ -76,6 +76,11 @@ def _tree(formula: Expr) -> Any:
         return _rational(formula.value)
     if formula.op == "name":
         return sympy.Symbol(formula.value)
+    if formula.op in ("K", "largest", "Z", "N") and time_of(formula) == N:
+        index = [_tree(arg) for arg in formula.args[:-1]]
+        return sympy.Function(formula.op)(*index) if index else sympy.Symbol(formula.op)
+    if formula.op == "X":
+        return sympy.Function("X")(_tree(formula.args[0]))
     if formula.op not in _BUILDERS:
         raise InputError(f"SymPy has no form for {formula}: derive a closed form of it first")
     return _BUILDERS[formula.op](*map(_tree, formula.args))

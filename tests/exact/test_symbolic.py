@@ -40,6 +40,7 @@ def test_a_rational_function_is_the_expression_that_one_would_type():
         assert to_sympy(evaluate(parse(source), point)) == typed
 
 
-def test_a_statistic_has_no_sympy_form():
+def test_a_statistic_is_a_symbol_and_a_mean_has_no_sympy_form():
+    assert to_sympy(parse("K*Z(2)")) == sympy.Symbol("K") * sympy.Function("Z")(2)
     with pytest.raises(InputError, match="no form"):
         to_sympy(parse("E(K)"))

@@ -45,5 +45,15 @@ def add_where(parser: ArgumentParser) -> None:
     )
 
 
+def add_define(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--define",
+        action="append",
+        default=[],
+        metavar="NOTATION",
+        help='such as "w(m) = ff(n,m)/n^m" or "(x)_n = rf(x,n)"; may be repeated',
+    )
+
+
 def add_jobs(parser: ArgumentParser) -> None:
     parser.add_argument("-j", "--jobs", default=1, metavar="N", help="use N processes")
