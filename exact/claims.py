@@ -23,7 +23,8 @@ from urnproof.exact.formula import (
     time_of,
     total,
 )
-from urnproof.exact.parse import RESERVED, Definition, parse, parse_list, parse_process
+from urnproof.exact.notation import read, read_list
+from urnproof.exact.parse import RESERVED, Definition, parse_process
 from urnproof.exact.processes import Blocks, Process, Urn, build
 from urnproof.exact.sorts import CONDITION, OTHER, counted_names, is_index_name, sort
 
@@ -78,9 +79,9 @@ def read_claim(
     """
     process = None if process is None else read_process(process, definitions)
     known = {**process_definitions(process), **(definitions or {})}
-    statement = parse(statement, known) if isinstance(statement, str) else statement
+    statement = read(statement, known) if isinstance(statement, str) else statement
     try:
-        items = parse_list(where, known) if isinstance(where, str) else list(where)
+        items = read_list(where, known) if isinstance(where, str) else list(where)
     except InputError as error:
         raise type(error)(f"in where, {error}") from None
     settings = process.settings if process else {}

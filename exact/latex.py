@@ -113,7 +113,7 @@ def _pieces(formula: Expr, least: int = OR) -> list[str]:
         found = _pieces(links[0].args[0], SUM)
         for link in links:
             left, right = link.args
-            listed = right.op == "list" and sort(left) == OUTCOME
+            listed = link is links[0] and right.op == "list" and sort(left) == OUTCOME
             side = [_list(right, "")] if listed else _pieces(right, SUM)
             found += _after(f" {_SIGNS.get(link.op, link.op)} ", side)
         return found

@@ -47,15 +47,16 @@ _ARITY = {
     "if": (3,),
 }
 RESERVED = frozenset({*_ARITY, *OUTCOMES, *STATISTICS, *CONNECTIVES, "oo", "under", "exchangeable"})
-_SPELLINGS = {"==": "=", "**": "^", "≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "×": "*"}
-_SPELLINGS |= {"∞": "oo", "Γ": "Gamma", **{letter: word for word, letter in GREEK.items()}}
+SPELLINGS = {"==": "=", "**": "^", "≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "×": "*"}
+SPELLINGS |= {"∞": "oo", "Γ": "Gamma", **{letter: word for word, letter in GREEK.items()}}
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
     r"|(?P<word>[A-Za-z][A-Za-z0-9_]*|[α-ωΓ∞](?:_[A-Za-z0-9]+)?)"
     r"|(?P<sign><=|>=|!=|==|\*\*|!!|[-+*/^!@()\[\],|=<>≤≥≠−·×])"
     r"|(?P<other>\S)"
 )
-_OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _POWER = range(1, 8)
+OR, AND, NOT, RELATION, SUM, PRODUCT, POWER = range(1, 8)
+Token = tuple[str, str, int]  # its kind, its word and its column
 
 
 @dataclass(frozen=True)
@@ -72,31 +73,34 @@ def parse(source: str, definitions: Mapping[str, Definition] | None = None) -> E
     >>> parse("-x^2 + u(1-u)")
     -x^2 + u*(1 - u)
     """
-    reader = _Reader(source, definitions or {})
-    return reader.finish(reader.expression(_OR))
+    reader = Reader(source, definitions or {})
+    return reader.finish(reader.expression(OR))
 
 
 def parse_list(source: str, definitions: Mapping[str, Definition] | None = None) -> list[Expr]:
     """Formulas between commas, as in --where and --at."""
-    reader = _Reader(source, definitions or {})
+    reader = Reader(source, definitions or {})
     return [reader.finish(item) for item in reader.items()] if source.strip() else []
 
 
 def parse_process(source: str, definitions: Mapping[str, Definition] | None = None) -> Expr:
     """A process as a `process` node, with every argument filled in."""
-    reader = _Reader(source, definitions or {})
+    reader = Reader(source, definitions or {})
     return reader.finish(reader.process())
 
 
-class _Reader:
+class Reader:
     """Precedence climbing over the tokens of one text."""
 
     def __init__(self, source: str, definitions: Mapping[str, Definition]) -> None:
         if len(source) > MAX_LENGTH:
             raise LimitError(f"the formula is longer than {MAX_LENGTH:,} characters")
         self.source, self.definitions = source, definitions
-        self.tokens: list[tuple[str, str, int]] = []
         self.position = self.nesting = 0
+        self.tokens: list[Token] = [*self.scan(), ("end", "", len(source.rstrip()))]
+
+    def scan(self) -> list[Token]:
+        source, tokens = self.source, []
         for match in _TOKEN.finditer(source):
             kind, word, column = match.lastgroup or "", match.group(), match.start()
             if kind == "other":
@@ -105,9 +109,9 @@ class _Reader:
                 self.fail("'!!' is ambiguous: write (n!)! or a product", column)
             if word == "!=" and not source[column - 1].isspace():
                 self.fail("ambiguous: write 'n! = ...' for a factorial, or 'n != ...'", column)
-            word = _SPELLINGS.get(word) or _SPELLINGS.get(word[0], word[0]) + word[1:]
-            self.tokens.append((kind, word, column))
-        self.tokens.append(("end", "", len(source.rstrip())))
+            word = SPELLINGS.get(word) or SPELLINGS.get(word[0], word[0]) + word[1:]
+            tokens.append((kind, word, column))
+        return tokens
 
     def fail(
         self, message: str, column: int | None = None, error: type[InputError] = InputError
@@ -155,9 +159,9 @@ class _Reader:
         return formula
 
     def items(self) -> list[Expr]:
-        items = [self.expression(_OR)]
+        items = [self.expression(OR)]
         while self.accept(","):
-            items.append(self.expression(_OR))
+            items.append(self.expression(OR))
         return items
 
     def expression(self, level: int) -> Expr:
@@ -166,26 +170,26 @@ class _Reader:
         column = self.column
         if self.nesting > MAX_DEPTH:
             self.fail(f"the formula is nested more than {MAX_DEPTH} deep", error=LimitError)
-        if level <= _NOT and self.accept("not"):
-            left = self.node(call("not", self.expression(_NOT)), column)
+        if level <= NOT and self.accept("not"):
+            left = self.node(call("not", self.expression(NOT)), column)
         elif self.accept("-"):
-            left = self.node(-self.expression(max(level, _PRODUCT)), column)
+            left = self.node(-self.expression(max(level, PRODUCT)), column)
         elif self.accept("+"):
-            left = self.expression(max(level, _PRODUCT))
+            left = self.expression(max(level, PRODUCT))
         else:
             left = self.power()
-        if level <= _PRODUCT:
+        if level <= PRODUCT:
             left = self.products(left)
-        if level <= _SUM and self.word in ("+", "-"):
+        if level <= SUM and self.word in ("+", "-"):
             terms, column = [left], self.column
             while (sign := self.word) in ("+", "-"):
                 self.position += 1
-                term = self.expression(_PRODUCT)
+                term = self.expression(PRODUCT)
                 terms.append(term if sign == "+" else self.node(-term, column))
             left = self.node(call("+", *terms), column)
-        if level <= _RELATION and self.word in RELATIONS:
+        if level <= RELATION and self.word in RELATIONS:
             left = self.relations(left)
-        for op, own in (("and", _AND), ("or", _OR)):
+        for op, own in (("and", AND), ("or", OR)):
             if level <= own and self.word == op:
                 parts, column = [left], self.column
                 while self.accept(op):
@@ -203,13 +207,13 @@ class _Reader:
             if unwritten and divided:
                 self.fail("ambiguous after '/': write a/(b*c) or (a/b)*c")
             if unwritten or self.accept("*"):
-                factors.append(self.expression(_POWER))
+                factors.append(self.expression(POWER))
                 divided = False
                 continue
             left = self.node(call("*", *factors), column) if factors[1:] else factors[0]
             if not self.accept("/"):
                 return left
-            factors, divided = [self.node(left / self.expression(_POWER), column)], True
+            factors, divided = [self.node(left / self.expression(POWER), column)], True
 
     def relations(self, first: Expr) -> Expr:
         """A chain such as 1 <= i <= n is the conjunction of its links."""
@@ -217,7 +221,7 @@ class _Reader:
         while (op := self.word) in RELATIONS:
             self.position += 1
             ops.append(op)
-            sides.append(self.expression(_SUM))
+            sides.append(self.expression(SUM))
         pairs = zip(ops, pairwise(sides), strict=True)
         links = [self.node(call(op, *pair), column) for op, pair in pairs]
         return call("and", *links) if links[1:] else links[0]
@@ -233,7 +237,7 @@ class _Reader:
                     self.fail("'@' must follow a statistic or an outcome", column)
                 base = self.node(self.bounded(substitute(base, {"n": self.atom()})), column)
             elif self.accept("^"):
-                return self.node(base ** self.expression(_POWER), column)
+                return self.node(base ** self.expression(POWER), column)
             else:
                 return base
 
@@ -245,7 +249,7 @@ class _Reader:
         if kind == "number":
             return num(self.number(word, column))
         if word == "(":
-            inner = self.expression(_OR)
+            inner = self.expression(OR)
             if self.word == ",":
                 self.not_a_function(column)
             self.expect(")")
@@ -276,8 +280,7 @@ class _Reader:
             return definition.body
         if definition and self.word == "(":
             args = self.arguments(word, (len(definition.parameters),), column)
-            values = dict(zip(definition.parameters, args, strict=True))
-            return self.bounded(substitute(definition.body, values))
+            return self.applied(definition, args)
         if word in (*OUTCOMES, "K", "largest"):
             return call(word, N)
         if word == "oo":
@@ -289,7 +292,7 @@ class _Reader:
             self.expect("(")
             process = self.process()
             self.expect(",")
-            inner = self.expression(_OR)
+            inner = self.expression(OR)
             self.expect(")")
             return call(word, process, inner)
         if word not in _ARITY:
@@ -302,14 +305,23 @@ class _Reader:
         whole = word == "lim" and is_index_name(args[1].value)
         return Expr(word, tuple(args), whole if word == "lim" else None)
 
-    def arguments(self, word: str, counts: tuple[int, ...], column: int) -> list[Expr]:
-        self.expect("(")
-        args = self.items()
+    def applied(self, definition: Definition, args: list[Expr]) -> Expr:
+        values = dict(zip(definition.parameters, args, strict=True))
+        return self.bounded(substitute(definition.body, values))
+
+    def require_count(
+        self, word: str, args: list[Expr], counts: tuple[int, ...], column: int
+    ) -> None:
         if len(args) not in counts:
             wanted = " or ".join(map(str, counts[:2])) + (" or more" if counts[2:] else "")
             self.fail(f"{word} takes {wanted} argument(s), not {len(args)}", column)
+
+    def arguments(self, word: str, counts: tuple[int, ...], column: int) -> list[Expr]:
+        self.expect("(")
+        args = self.items()
+        self.require_count(word, args, counts, column)
         if word in MOMENTS and self.accept("|"):
-            args.append(self.expression(_OR))
+            args.append(self.expression(OR))
         self.expect(")")
         return args
 
@@ -326,7 +338,7 @@ class _Reader:
                 keyed = self.word and self.tokens[self.position + 1][1] == "="
                 key = self.word if keyed else None
                 self.position += 2 if keyed else 0
-                given.append((key, self.expression(_SUM)))
+                given.append((key, self.expression(SUM)))
         try:
             return process_term(word, given)
         except InputError as error:
