@@ -5,6 +5,21 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 _HOMES = {
+    "law": "urnproof.api.law",
+    "Law": "urnproof.api.law",
+    "evaluate": "urnproof.api.evaluate",
+    "Evaluation": "urnproof.api.evaluate",
+    "check": "urnproof.api.check",
+    "audit": "urnproof.api.check",
+    "derive": "urnproof.api.derive",
+    "Derivation": "urnproof.api.derive",
+    "Finding": "urnproof.api.findings",
+    "Report": "urnproof.api.findings",
+    "Witness": "urnproof.api.findings",
+    "process": "urnproof.api.processes",
+    "rule": "urnproof.api.processes",
+    "Process": "urnproof.exact.processes",
+    "to_sympy": "urnproof.exact.symbolic",
     "InputError": "urnproof.exact.errors",
     "InternalError": "urnproof.exact.errors",
     "LimitError": "urnproof.exact.errors",
@@ -13,11 +28,26 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from urnproof.api.check import audit as audit
+    from urnproof.api.check import check as check
+    from urnproof.api.derive import Derivation as Derivation
+    from urnproof.api.derive import derive as derive
+    from urnproof.api.evaluate import Evaluation as Evaluation
+    from urnproof.api.evaluate import evaluate as evaluate
+    from urnproof.api.findings import Finding as Finding
+    from urnproof.api.findings import Report as Report
+    from urnproof.api.findings import Witness as Witness
+    from urnproof.api.law import Law as Law
+    from urnproof.api.law import law as law
+    from urnproof.api.processes import process as process
+    from urnproof.api.processes import rule as rule
     from urnproof.exact.errors import InputError as InputError
     from urnproof.exact.errors import InternalError as InternalError
     from urnproof.exact.errors import LimitError as LimitError
     from urnproof.exact.errors import Undefined as Undefined
     from urnproof.exact.errors import Unevaluated as Unevaluated
+    from urnproof.exact.processes import Process as Process
+    from urnproof.exact.symbolic import to_sympy as to_sympy
 else:
     __all__ = sorted(_HOMES)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from numbers import Rational
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Count = int | str
 Number = int | float | Fraction | str
 Values = str | Mapping[str, Number]
+Notation = str | Iterable[str] | Mapping[str, str]
 MAX_COUNT = 10**18
 MAX_JOBS = 256
 

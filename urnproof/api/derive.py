@@ -1,0 +1,71 @@
+"""`urnproof.derive`: a proved closed form."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from urnproof.exact import notation
+from urnproof.exact.claims import read_claim
+from urnproof.exact.formula import Expr
+from urnproof.exact.processes import Process
+from urnproof.inputs import Notation
+from urnproof.notes import derivation_note
+from urnproof.proofs import verdict
+from urnproof.proofs.check import derive_claim
+from urnproof.proofs.entries import verdict_code
+from urnproof.records import derivation_record
+
+
+@dataclass(frozen=True)
+class Case:
+    """A formula, which `urnproof.to_sympy` converts, and the domain on which it is proved."""
+
+    formula: Expr
+    where: str
+
+
+@dataclass(frozen=True, repr=False)
+class Derivation:
+    """The closed forms of a quantity. It prints as the note that the command prints."""
+
+    found: verdict.Derivation
+
+    @property
+    def verdict(self) -> str:
+        return self.found.verdict
+
+    @property
+    def cases(self) -> tuple[Case, ...]:
+        """The general case first. Empty if no closed form was found."""
+        return tuple(Case(case.formula, str(case.claim.domain)) for case in self.found.cases)
+
+    @property
+    def recurrence(self) -> Expr | None:
+        return self.found.recurrence
+
+    @property
+    def reason(self) -> str:
+        """Why there are no cases, or why some are missing."""
+        return self.found.reason
+
+    @property
+    def exit_code(self) -> int:
+        return verdict_code(self.verdict)
+
+    def json(self) -> dict[str, Any]:
+        return derivation_record(self.found)
+
+    def __repr__(self) -> str:
+        return derivation_note(self.found)
+
+
+def derive(
+    quantity: str, process: str | Process | None = None, *, where: str = "", define: Notation = ()
+) -> Derivation:
+    """Find a closed form for a mean, a variance, a probability, a sum or a limit, and prove it.
+
+    >>> derive("Var(K)", "simon").verdict
+    'proved'
+    """
+    return Derivation(derive_claim(read_claim(quantity, process, where, notation.define(define))))

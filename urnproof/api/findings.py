@@ -1,0 +1,144 @@
+"""What `check` and `audit` return."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, overload
+
+from urnproof.api.query import public
+from urnproof.exact.errors import nearest
+from urnproof.notes import report_note, report_table, result_note
+from urnproof.proofs.entries import Entry, Result, exit_code
+from urnproof.proofs.verdict import CHECKED, PROVED, REFUTED, UNDECIDED, Side
+from urnproof.records import result_record
+
+
+@dataclass(frozen=True)
+class Witness:
+    """The smallest point at which a claim fails. A side is None where it is undefined."""
+
+    reason: str  # "unequal", "undefined" or "divergent"
+    at: dict[str, Any]
+    left: Any
+    right: Any
+    outcomes: tuple[Any, ...]
+
+
+def _value(side: Side) -> Any:
+    return side.decimal if side.exact is None else public(side.exact)
+
+
+@dataclass(frozen=True, repr=False)
+class Finding:
+    """One claim and its verdict. It prints as the note that the command prints."""
+
+    result: Result
+    require_proof: bool = False
+
+    @property
+    def id(self) -> str:
+        return self.result.entry.id
+
+    @property
+    def statement(self) -> str:
+        """The claim as it was read."""
+        return str(self.json()["statement"])
+
+    @property
+    def where(self) -> str:
+        """The domain in force."""
+        return str(self.json()["where"])
+
+    @property
+    def verdict(self) -> str | None:
+        """proved, checked, refuted or undecided; None for a definition or a claim in error."""
+        return self.result.verdict.verdict if self.result.verdict else None
+
+    @property
+    def reason(self) -> str:
+        """Why the claim is not proved, or what is wrong with it as input."""
+        return self.result.verdict.reason if self.result.verdict else str(self.result.error or "")
+
+    @property
+    def witness(self) -> Witness | None:
+        found = self.result.verdict.witness if self.result.verdict else None
+        if found is None:
+            return None
+        at = {word: x if isinstance(x, int) else public(x) for word, x in found.at.items()}
+        outcomes = tuple(outcome for _, outcome in found.outcomes)
+        return Witness(found.reason, at, _value(found.left), _value(found.right), outcomes)
+
+    @property
+    def correction(self) -> Finding | None:
+        """A nearby claim, with its own verdict."""
+        found = self.result.verdict.correction if self.result.verdict else None
+        if found is None:
+            return None
+        return replace(self, result=Result(Entry(str(found.claim.statement)), found))
+
+    @property
+    def exit_code(self) -> int:
+        return self.result.exit_code(self.require_proof)
+
+    def __bool__(self) -> bool:
+        """Whether the command would succeed, so that `assert check(...)` can fail."""
+        return self.exit_code == 0
+
+    def json(self) -> dict[str, Any]:
+        return result_record(self.result)
+
+    def __repr__(self) -> str:
+        return result_note(self.result)
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Sequence[Finding]):
+    """Findings in the order given. Index it by position or by id."""
+
+    results: tuple[Result, ...]
+    require_proof: bool = False
+    as_table: bool = False
+
+    @overload
+    def __getitem__(self, key: int | str) -> Finding: ...
+    @overload
+    def __getitem__(self, key: slice) -> Report: ...
+    def __getitem__(self, key: int | str | slice) -> Finding | Report:
+        if isinstance(key, slice):
+            return replace(self, results=self.results[key])
+        if isinstance(key, str):
+            ids = [result.entry.id for result in self.results]
+            if key not in ids:
+                raise KeyError(f"no claim {key}.{nearest(key, ids)}")
+            key = ids.index(key)
+        return Finding(self.results[key], self.require_proof)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    @property
+    def verdict(self) -> str | None:
+        """The weakest verdict; None if a claim is in error, or there are only definitions."""
+        found = {finding.verdict for finding in self}
+        if any(result.error for result in self.results):
+            return None
+        return next((v for v in (REFUTED, UNDECIDED, CHECKED, PROVED) if v in found), None)
+
+    @property
+    def witness(self) -> Witness | None:
+        """That of the first claim that is refuted."""
+        return next((finding.witness for finding in self if finding.verdict == REFUTED), None)
+
+    @property
+    def exit_code(self) -> int:
+        return exit_code(self.results, self.require_proof)
+
+    def __bool__(self) -> bool:
+        return self.exit_code == 0
+
+    def json(self) -> dict[str, Any]:
+        return {"claims": [finding.json() for finding in self]}
+
+    def __repr__(self) -> str:
+        return (report_table if self.as_table else report_note)(self.results)

@@ -1,0 +1,27 @@
+"""Find a closed form, and prove it for every n.
+
+urnproof derive "Var(K)" -p pitman_yor
+urnproof derive "E(Z(i))" -p hoppe --where "1 <= i <= n"
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from urnproof.api.derive import derive
+from urnproof.commands import add_define, add_process, add_where
+from urnproof.output import print_json
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("quantity", help='such as "E(K)", "P(K = k)" or "P(shape)"')
+    add_process(parser)
+    add_where(parser)
+    add_define(parser)
+
+
+def run(args: Namespace) -> int:
+    derivation = derive(args.quantity, args.process, where=args.where, define=args.define)
+    if args.json:
+        print_json(derivation.json())
+    else:
+        print(derivation)
+    return derivation.exit_code
