@@ -13,6 +13,7 @@ from urnproof.exact.formula import (
     Expr,
     N,
     call,
+    is_random,
     num,
     rewrite,
 )
@@ -156,7 +157,7 @@ def _factors(factors: tuple[Expr, ...]) -> list[str]:
         last = position == len(factors) and factor.op in BINDERS
         part = _pieces(factor, PRODUCT if last else POWER)
         numeric = re.match(r"\d|\\frac\{\d+\}\{\d+\}", part[0])
-        after_mean = position > 1 and factors[position - 2].op == "E" and factor.op not in MOMENTS
+        after_mean = position > 1 and factors[position - 2].op in ("E", "Var") and is_random(factor)
         found += _after(r" \cdot " if numeric or after_mean else r"\,", part) if found else part
     return found
 

@@ -107,10 +107,12 @@ class LatexReader(SymbolReader):
         right = self.power()
         if after_digit and word == r"\frac" and {a.op for a in right.args} == {"num"}:
             self.fail(r"a mixed number or a product: write + or \cdot", column)
-        if word == "(" and right.op == "num" and not self.word:
-            self.fail(r"a factor or the equation's number: write \cdot, or leave it out", column)
+        if right.op == "num" or word == ".":
+            self.fail(r"this number may be a factor, a subscript or a tag: write \cdot", column)
+        if left.op == "log" and word == "(" and start not in self.spaced:
+            self.fail(r"this may be part of the logarithm: write \cdot if not", column)
         outside = rewrite(right, lambda node: N if node.op in MOMENTS else None)
-        if left.op == "E" and is_random(outside):
+        if left.op in ("E", "Var") and is_random(outside):
             self.fail(r"this may be part of the mean: move the bracket, or write \cdot", column)
         return right
 
@@ -205,7 +207,11 @@ class LatexReader(SymbolReader):
         if word == r"\begin{cases}":
             return self.cases()
         if word in OPENING or word == "|":
-            return self.group()
+            inner = self.group()
+            idle = inner.op in ("/", "name") and self.word not in ("^", "_", "!")
+            if idle and word in BRACKETS[1:]:
+                self.fail(r"these brackets may round a number: write ( ) or \lfloor", column)
+            return inner
         self.position += 1
         if word in PAIRS:
             formula = call(PAIRS[word], self.argument(), self.argument())
@@ -265,6 +271,8 @@ class LatexReader(SymbolReader):
         """A sum, product or limit. It takes in all the factors that follow."""
         index, *limits = self.limits(op, column)
         start = self.position
+        if self.word == "+":
+            self.fail(rf"the \{op} has no body")
         body = self.expression(PRODUCT)
         bracketed = self.ahead(start) in BRACKETS and self.partner[start] + 1 == self.position
         if bracketed or self.ahead(self.position + 1) in BIG:

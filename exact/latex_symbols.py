@@ -132,7 +132,8 @@ class SymbolReader(Reader):
             return self.indicator()
         if word == r"\mathrm{e}" and self.accept("^"):
             return call("exp", self.argument())
-        if word in (*FUNCTIONS, *MOMENTS) and word not in self.definitions:
+        letter = word in self.definitions or (word in ("E", "P") and self.word in ("_", STAR))
+        if word in (*FUNCTIONS, *MOMENTS) and not letter:
             return self.function(word, column)
         if word in ("under", "exchangeable", "integer", "real", "sum", "prod", "lim"):
             return self.named(word, column)

@@ -16,16 +16,20 @@ CLOSING = frozenset(OPENING.values())
 ROW, STAR, INDICATOR = "\\\\", "^*", r"\mathbf{1}"
 APPROXIMATE = (r"\approx", r"\simeq", r"\sim", r"\propto", r"\asymp", r"\cong", r"\ll", r"\gg")
 
+DISPLAYS = r"(?:equation|align|gather|multline|eqnarray|displaymath)\*?"
+
+_INNER = "aligned|gathered|split"
 _FONTS = "math(?:bb|bbm|ds|bf|rm|it|sf|cal|scr|frak)|boldsymbol|bm|vec|bar|hat|tilde|widehat"
 _UPRIGHT = r"operatorname\*?|text(?:rm|normal|up|it)?|mbox"
 _TOKEN = re.compile(
-    r"(?P<blank>\s+|%[^\n]*|\$|\\[][()!]|\\(?:label|tag\*?)\s*\{(?:[^{}]|\{[^{}]*\})*\}"
+    r"(?P<blank>\s+|%[^\n]*|\$(?!\$)|\\[\[()!]|\\(?:label|tag\*?)\s*\{(?:[^{}]|\{[^{}]*\})*\}"
     r"|\\(?:nonumber|notag|(?:display|text|script)style|(?:no)?limits|qedhere)(?![a-zA-Z])"
-    r"|\\(?:begin|end)\{(?:equation|align|gather|multline|eqnarray|displaymath"
-    r"|aligned|gathered|split)\*?\})"
+    rf"|\\begin\{{(?:{DISPLAYS}|{_INNER})\}}|\\end\{{(?:{_INNER})\}}"
+    r"|(?<![_^}])\{\}(?=\s*[-+&=]))"
     r"|(?P<gap>\\q?quad(?![a-zA-Z])|\\hspace\*?\{[^{}]*\}|(?:(?:\\[,;:\s]|~)\s*){2,})"
     r"|(?P<thin>\\[,;:\s]|~)"
-    r"|(?P<row>\\\\\*?(?:\[[-0-9. ]+[a-z]{2}\])?)"
+    r"|(?P<row>\\\\\*?(?:\[[-0-9. ]+[a-z]{2}\])?|\$\$|\\\]"
+    rf"|\\end\{{{DISPLAYS}\}})"
     r"|(?P<star>\^\s*(?:\*|\\ast\b|\\star\b|\{\s*(?:\*|\\ast|\\star)\s*\}))"
     r"|(?P<label>_\s*(?P<braced>\{)?\\(?:mathrm|text)\{(?P<suffix>[A-Za-z0-9]+)\}(?(braced)\}))"
     r"|(?P<stirling>\\genfrac\s*(?:\{?\[\}?\s*\{?\]\}?|\{?\\\{\}?\s*\{?\\\}\}?)\s*\{0pt\}\s*\{\d?\})"
@@ -152,7 +156,7 @@ def equations(found: list[Token], fail: Fail) -> list[list[Token]]:
     for row in filter(None, (_tidied(row, fail) for row in rows)):
         last, (_, first, column) = formulas[-1][-1][1] if formulas else "", row[0]
         related = any(row[at][1] in RELATIONS for at in outermost(row))
-        if last and first in ("+", "-") and last not in RELATIONS and (related or last in "+-"):
+        if last and first in ("+", "-") and (last == "-" or (related and last not in _JOINTS)):
             fail("this row may go on with the last one, or not: break the line elsewhere", column)
         if last in _JOINTS or (last and first in _JOINTS):
             formulas[-1] += row[first == last :]  # a sign may be repeated after the break
