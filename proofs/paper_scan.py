@@ -25,6 +25,7 @@ _EVENT = re.compile(
     rf"|(?P<opening>\\begin\{{{DISPLAYS}\}}|\\[\[(]|\$\$?)|\\."
 )
 _INLINE = re.compile(r"(?:[^$\\%\n]|\\.|\n(?![ \t]*\n))*\$")
+_INK = re.compile(r"\S")
 _CLOSINGS = {r"\[": r"\]", r"\(": r"\)"}
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _NUMBERING = re.compile(rf"{_LABEL.pattern}|\\(?:nonumber|notag)\b")
@@ -68,7 +69,7 @@ def marked(paper: str) -> Iterator[Marked]:
     waiting = at = marker_end = closed_on = 0  # `waiting` is the line of a marker, if one waits
     while found := _EVENT.search(text, at):
         at, line, opening = found.end(), bisect(breaks, found.start()) + 1, found["opening"]
-        adjacent = bool(waiting) and not text[marker_end : found.start()].strip()
+        adjacent = bool(waiting) and found.start() <= marker_end
         if waiting and not adjacent and (found["paragraph"] or found["marker"]):
             break
         if found["definer"]:
@@ -85,7 +86,7 @@ def marked(paper: str) -> Iterator[Marked]:
                 defaults += settings
             else:
                 own, waiting = own + settings, waiting or line
-            marker_end = at
+            marker_end = after.start() if (after := _INK.search(text, at)) else at
         elif opening and (adjacent or opening not in ("$", r"\(")):
             closing = _CLOSINGS.get(opening, opening.replace("begin", "end"))
             end = text.find(closing, at)
