@@ -16,6 +16,12 @@ _HOMES = {
     "Finding": "urnproof.api.findings",
     "Report": "urnproof.api.findings",
     "Witness": "urnproof.api.findings",
+    "simulate": "urnproof.api.simulate",
+    "Simulation": "urnproof.api.simulate",
+    "chain": "urnproof.api.chain",
+    "Chain": "urnproof.api.chain",
+    "maxent": "urnproof.api.maxent",
+    "figures": "urnproof.api.figures",
     "process": "urnproof.api.processes",
     "rule": "urnproof.api.processes",
     "Process": "urnproof.exact.processes",
@@ -28,19 +34,25 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from urnproof.api.chain import Chain as Chain
+    from urnproof.api.chain import chain as chain
     from urnproof.api.check import audit as audit
     from urnproof.api.check import check as check
     from urnproof.api.derive import Derivation as Derivation
     from urnproof.api.derive import derive as derive
     from urnproof.api.evaluate import Evaluation as Evaluation
     from urnproof.api.evaluate import evaluate as evaluate
+    from urnproof.api.figures import figures as figures
     from urnproof.api.findings import Finding as Finding
     from urnproof.api.findings import Report as Report
     from urnproof.api.findings import Witness as Witness
     from urnproof.api.law import Law as Law
     from urnproof.api.law import law as law
+    from urnproof.api.maxent import maxent as maxent
     from urnproof.api.processes import process as process
     from urnproof.api.processes import rule as rule
+    from urnproof.api.simulate import Simulation as Simulation
+    from urnproof.api.simulate import simulate as simulate
     from urnproof.exact.errors import InputError as InputError
     from urnproof.exact.errors import InternalError as InternalError
     from urnproof.exact.errors import LimitError as LimitError

@@ -13,6 +13,10 @@ COMMANDS = {
     "derive": "find and prove the closed form of a mean, a variance or a probability",
     "law": "the exact law of an outcome or a statistic after n draws",
     "eval": "the exact value of a formula",
+    "simulate": "estimates from seeded runs, beside the exact law, the means or the limit",
+    "chain": "the stationary law and the structure of the cluster-removal chain",
+    "maxent": "the max-ent predictions for a Pólya urn, beside its exact values",
+    "figures": "redraw the figures of the Pólya max-ent paper",
     "audit": "check the publications that come with urnproof",
 }
 
