@@ -10,6 +10,7 @@ from fractions import Fraction
 from numbers import Real
 from typing import Any
 
+from urnproof.enumerate.facts import partition_of
 from urnproof.enumerate.uniform import Uniform
 from urnproof.exact.errors import InputError
 from urnproof.exact.formula import OUTCOMES
@@ -65,7 +66,7 @@ class Reader:
     def _partition(self, result: Any, n: int) -> tuple[tuple[int, ...], ...]:
         parts = list(result.values() if isinstance(result, Mapping) else result)
         if not any(isinstance(part, Iterable) and not isinstance(part, str) for part in parts):
-            return blocks_of(_numbered(_labels(parts, n)))
+            return partition_of(_numbered(_labels(parts, n)))
         blocks = sorted(filter(None, (sorted(map(_count, part)) for part in parts)))
         items = sorted(item for block in blocks for item in block)
         if items not in (list(range(n)), list(range(1, n + 1))):
@@ -85,13 +86,6 @@ class Reader:
 
     def _shape(self, result: Any, n: int) -> tuple[int, ...]:
         return tuple(sorted(filter(None, _counts(result, n)), reverse=True))
-
-
-def blocks_of(sequence: Iterable[int]) -> tuple[tuple[int, ...], ...]:
-    blocks: dict[int, list[int]] = {}
-    for item, label in enumerate(sequence, 1):
-        blocks.setdefault(label, []).append(item)
-    return tuple(map(tuple, blocks.values()))
 
 
 def namings(target: Target, results: Iterable[Any]) -> list[Iterable[Hashable]]:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from numbers import Rational
 from typing import Any
 
+from urnproof.enumerate.facts import Fact, reader
 from urnproof.exact.claims import read_process
 from urnproof.exact.describe import rule_text
 from urnproof.exact.errors import InputError
@@ -16,7 +17,6 @@ from urnproof.exact.formula import OUTCOMES
 from urnproof.exact.processes import Process
 from urnproof.inputs import Count
 from urnproof.proofs.significance import log_of
-from urnproof.testing.outcomes import blocks_of
 from urnproof.testing.target import (
     Target,
     probability_text,
@@ -181,6 +181,6 @@ def _right_readings(function: _Function, target: Target, failed: int) -> Iterato
 
 def _views(sequence: tuple[int, ...], colours: int | None) -> dict[str, Any]:
     """Each outcome that a sequence determines."""
-    sizes = tuple(sequence.count(j + 1) for j in range(colours or max(sequence)))
-    shape = tuple(sorted(filter(None, sizes), reverse=True))
-    return {"sequence": sequence, "partition": blocks_of(sequence), "sizes": sizes, "shape": shape}
+    n = len(sequence)
+    readers = {kind: reader(Fact("sequence", n), Fact(kind, n), colours) for kind in OUTCOMES}
+    return {kind: read(sequence) for kind, read in readers.items() if read}
