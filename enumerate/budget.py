@@ -96,10 +96,14 @@ class Budget:
         self._done = [0, *accumulate(moves)]
         self._weighted = sum(time * count for time, count in enumerate(moves))
 
-    def layer(self, time: int, bits: int) -> None:
-        """Report progress. Refuse as soon as the numerators' growth shows that it must be."""
+    def check(self, time: int, bits: int) -> None:
+        """Refuse as soon as the growth of the numerators up to this time shows that it must be."""
         growth = bits / max(time, 1)
-        steps = self._done[-1] * self._steps_per_move + self._weighted * growth / _BITS_PER_STEP
-        if steps > self.steps or self._most * growth * self.draws > MAX_BITS:
+        moving = self._done[-1] * self._steps_per_move + self._weighted * growth / _BITS_PER_STEP
+        reducing = self._most * (growth * self.draws / 1000) ** 1.5
+        if moving + reducing > self.steps or self._most * growth * self.draws > MAX_BITS:
             raise self.refusal("the exact probabilities are too long")
+
+    def layer(self, time: int, bits: int) -> None:
+        self.check(time, bits)
         report("moves", self._done[time], self._done[-1])

@@ -41,6 +41,10 @@ def reader(source: Fact, fact: Fact, labels: Value) -> Reader | None:
             return lambda partition: read(sequence_of(partition))
     if source.time != time:
         return None
+    if source.op == "K" and op == "Z" and place <= 0:
+        return lambda blocks: 0 if place or labels is None else plain(labels - blocks)
+    if op == "N" and (place <= 0 or (type(labels) is int and place > labels)):
+        return lambda _: 0
     if source.op == op == "X" and not source.place:
         return lambda label: label if label == place else 0
     if source.op == "sizes" and op == "N":

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from urnproof.enumerate.budget import Budget
-from urnproof.enumerate.facts import OF_SHAPE, Fact, Facts, Joint
-from urnproof.enumerate.lumped import States, lumped
+from urnproof.enumerate.counts import block_counts
+from urnproof.enumerate.facts import OF_SHAPE, Fact, Facts, Joint, reader
+from urnproof.enumerate.lumped import lumped
 from urnproof.enumerate.states import BlockStates, CannotPool, UrnStates
 from urnproof.enumerate.weights import Weights, is_negative
 from urnproof.enumerate.wholes import cleared
@@ -15,7 +16,10 @@ from urnproof.exact.numbers import plain
 from urnproof.exact.processes import Blocks, Removal, Urn
 from urnproof.exact.ratio import Ratio
 
-_SHARED_SHAPES_TO = 45  # draws; up to here Z(4), Z(5), ... are all read off one law of shapes
+_SHARED_SHAPES_TO = 45  # draws
+# Below these, importing NumPy takes longer than the law does.
+_LAYERS_FROM = 20  # draws
+_LAYERS_FROM_STATES = 4_000
 
 
 class Laws:
@@ -24,7 +28,7 @@ class Laws:
         self.weights = Weights(rule.refill if isinstance(rule, Removal) else rule, point)
         self.labels, self.divisors = self.weights.labels, self.weights.divisors
         self.symbolic = any(type(value) is Ratio for value in point.values())
-        self._found: dict[Facts, Joint] = {}
+        self._found: dict[Facts, Joint, reader] = {}
 
     def joint(self, facts: Facts, effort: float) -> Joint:
         """The joint law of facts that are `essential`."""
@@ -42,13 +46,42 @@ class Laws:
         if all(fact.op in OF_SHAPE for fact in facts):
             weights = self._as_blocks() or weights
         if isinstance(weights.rule, Urn):
-            return self._on(UrnStates(weights, facts, budget), facts, budget)
+            return self._of_urn(UrnStates(weights, facts, budget), facts, budget)
         try:
-            return self._on(BlockStates(weights, facts, budget), facts, budget)
+            return self._of_blocks(BlockStates(weights, facts, budget), facts, budget)
         except CannotPool:
-            return self._on(BlockStates(weights, facts, budget, pool=False), facts, budget)
+            if budget.draws > _LAYERS_FROM:  # a bad rule is better news than a refusal
+                self.joint((Fact("shape", _LAYERS_FROM),), effort)
+            return self._of_blocks(BlockStates(weights, facts, budget, pool=False), facts, budget)
 
-    def _on(self, states: States, facts: Facts, budget: Budget) -> Joint:
+    def _of_urn(self, states: UrnStates, facts: Facts, budget: Budget) -> Joint:
+        sizes = Fact("sizes", budget.draws)
+        if all(reader(sizes, fact, self.labels) for fact in facts):
+            if not states.merged and facts != (sizes,):
+                return self.joint((sizes,), budget.effort).marginal(facts)
+            if not self.symbolic and sum(states.counts()) > _LAYERS_FROM_STATES:
+                from urnproof.enumerate.layers import urn_law
+
+                return urn_law(states, budget).marginal(facts)
+        return lumped(states, facts, budget)
+
+    def _of_blocks(self, states: BlockStates, facts: Facts, budget: Budget) -> Joint:
+        time = budget.draws
+        shape = Fact("shape", time)
+        if not all(reader(shape, fact, self.labels) for fact in facts):
+            return lumped(states, facts, budget)
+        if facts != (shape,):
+            # The sizes past the first few are usually asked for in turn, so they share one law.
+            shared = states.cap > 3 and time <= _SHARED_SHAPES_TO and not self.symbolic
+            if states.cap == time or shared or (shape,) in self._found:
+                return self.joint((shape,), budget.effort).marginal(facts)
+            numeric = not states.cap and not self.symbolic
+            if numeric and (counts := block_counts(states.weights, budget)):
+                return counts.marginal(facts)
+        elif not self.symbolic and time >= _LAYERS_FROM and 6 * (self.labels or time) >= time:
+            from urnproof.enumerate.layers import shape_law  # with fewer labels, few shapes occur
+
+            return shape_law(states.weights, budget)
         return lumped(states, facts, budget)
 
     def _as_blocks(self) -> Weights | None:

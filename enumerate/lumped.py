@@ -33,7 +33,7 @@ def lumped(states: States, facts: Facts, budget: Budget) -> Joint:
     for time in range(budget.draws + 1):
         if time:
             drawn = [fact.place for fact in due[time] if fact.op == "X"]
-            layer, scale = _advance(states, layer, time - 1, drawn)
+            layer, scale = advance(states, layer, time - 1, drawn)
             total *= scale
             budget.layer(time, max(bits(total), _sample_bits(layer)))
         if readers := [states.reader(fact) for fact in due[time] if fact.op != "X"]:
@@ -54,7 +54,7 @@ def _sample_bits(layer: Layer) -> int:
     return bits(next(iter(masses.values())))
 
 
-def _advance(states: States, layer: Layer, time: int, drawn: list[int]) -> tuple[Layer, Whole]:
+def advance(states: States, layer: Layer, time: int, drawn: list[int]) -> tuple[Layer, Whole]:
     """The next layer, and the factor by which the denominator grows."""
     weights: dict[Any, Any] = {}
     moves = [list(states.moves(state, time)) for state in layer]
