@@ -16,6 +16,7 @@ _HOMES = {
     "Finding": "urnproof.api.findings",
     "Report": "urnproof.api.findings",
     "Witness": "urnproof.api.findings",
+    "neutrality": "urnproof.api.neutrality",
     "simulate": "urnproof.api.simulate",
     "Simulation": "urnproof.api.simulate",
     "chain": "urnproof.api.chain",
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
     from urnproof.api.maxent import maxent as maxent
     from urnproof.api.processes import process as process
     from urnproof.api.processes import rule as rule
+    from urnproof.api.neutrality import neutrality as neutrality
     from urnproof.api.simulate import Simulation as Simulation
     from urnproof.api.simulate import simulate as simulate
     from urnproof.exact.errors import InputError as InputError

@@ -15,6 +15,7 @@ COMMANDS = {
     "eval": "the exact value of a formula",
     "simulate": "estimates from seeded runs, beside the exact law, the means or the limit",
     "chain": "the stationary law and the structure of the cluster-removal chain",
+    "neutrality": "Watterson's and Slatkin's tests of neutrality on the counts of each type",
     "maxent": "the max-ent predictions for a Pólya urn, beside its exact values",
     "figures": "redraw the figures of the Pólya max-ent paper",
     "audit": "check the publications that come with urnproof",
