@@ -40,3 +40,10 @@ def test_log_gammas_of_large_weights_do_not_cancel():
     with urn.precision(2):
         smooth = decimal_text(urn.smooth_frequency(1, 2), 25)
     assert smooth == decimal_text(Fraction(10**15, 2 * 10**15 + 1), 25)
+
+
+def test_a_strongly_reinforced_uniform_urn_shuns_the_uniform_histogram():
+    pair = law(read_process("polya(a=[1,1], delta=2)"), parse("sizes"), {"n": 2})
+    assert pair == {(2, 0): Fraction(3, 8), (1, 1): Fraction(1, 4), (0, 2): Fraction(3, 8)}
+    shapes = law(read_process("polya(a=[1,1,1], delta=2)"), parse("shape"), {"n": 4})
+    assert [str(shapes[s]) for s in sorted(shapes, reverse=True)] == ["1/3", "8/21", "6/35", "4/35"]
