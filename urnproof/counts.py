@@ -132,7 +132,8 @@ class _Table:
         return found
 
     def samples(self, layout: str | None, by: Sequence[str] | None) -> Samples:
-        if not self.header and len(self.rows) == 1 and all(map(is_number, self.rows[0].cells)):
+        one_row = len(self.rows) == 1 and all(map(is_number, self.rows[0].cells))
+        if one_row and not layout and not any(self.roles):
             return {"": [self._count(self.rows[0], i) for i in range(self.width)]}
         layout = layout or ("long" if by is not None else self._layout())
         if layout == "long":

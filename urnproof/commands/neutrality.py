@@ -63,7 +63,8 @@ def _record(sample: Sample) -> dict[str, Any]:
 
 def _lines(sample: Sample) -> Iterator[str]:
     title = f"{sample.name}: " if sample.name else ""
-    yield f"{title}n = {sample.n:,}, k = {sample.k:,}, maximum-likelihood θ = {_short(sample.theta)}"
+    theta = _short(sample.theta)
+    yield f"{title}n = {sample.n:,}, k = {sample.k:,}, maximum-likelihood θ = {theta}"
     seen, mean = _short(float(sample.homozygosity)), _short(sample.expected_homozygosity)
     yield f"homozygosity {seen}, expected {mean} given K = {sample.k}"
     if has_one_shape(sample.n, sample.k):
