@@ -69,11 +69,16 @@ def _statistic(scope: Scope, formula: Expr) -> Ratio:
             return scope.norm(
                 total(indicator(call(test, call("N", c, when), index)) for c in colours)
             )
-        draws = [count(call(op, c, when), 0) if t else t for c in colours[:-1]]
-        draws.append(t - sum(draws, constant(0)))
-        scope.facts.add(draws[-1], NONNEGATIVE)
-        chosen = (draws[c - 1] for c in colours if scope.decide(call("=", index, c)))
-        return next(chosen, constant(0))
+        c = next((c for c in colours if scope.decide(call("=", index, c))), None)
+        if c is None or not t:
+            return constant(0)
+        last = when - total(call(op, other, when) for other in colours[:-1])
+        if c == colours[-1]:
+            return scope.norm(last)
+        if (marker := call("colours", when)) not in scope.memo:  # once, as it reads every colour
+            scope.memo[marker] = t
+            scope.facts.add(scope.norm(last), NONNEGATIVE)
+        return count(call(op, c, when), 0)
     labels = [] if own.labels is None else [scope.integer(own.labels)]
     if op == "X":
         return count(call(op, when), 1, *(labels or [t]))
@@ -86,11 +91,32 @@ def _statistic(scope: Scope, formula: Expr) -> Ratio:
     if op == "Z":
         if not blocks or scope.signs(i - t) <= POSITIVE:
             return constant(0)
+        if (size := _common_size(scope, when)) is not None:
+            return blocks * scope.decide(call("=", index, size))
+        if i == t:
+            return constant(scope.test(blocks - 1, signs.ZERO))
         return count(call(op, index, when), 0, blocks, *([t / i] if small(i) else []))
     exists = scope.signs(blocks - i) if not labels else ANY
     if not blocks or exists <= signs.NEGATIVE or (labels and scope.test(i - labels[0], POSITIVE)):
         return constant(0)
     return count(call(op, index, when), exists <= NONNEGATIVE, t - blocks + 1)
+
+
+def _common_size(scope: Scope, t: Expr) -> Expr | None:
+    """The size of every block, if there is known to be just one, or only singletons."""
+    blocks = scope.norm(call("K", t))
+    return t if blocks == 1 else ONE if blocks == scope.norm(t) else None
+
+
+@rule("largest")
+def _largest(scope: Scope, formula: Expr) -> Ratio:
+    own, t = rule_of(scope.setting.process), time_of(formula)
+    if isinstance(own, Urn):
+        return scope.norm(call("max", 0, *(call("N", c + 1, t) for c in range(len(own.start)))))
+    if (n := small(_time(scope, formula), 20)) is None:
+        raise Stuck("the kernel follows the largest block only at a small fixed n")
+    present = (i for i in range(n, 0, -1) if scope.decide(call(">=", call("Z", i, t), 1)))
+    return constant(next(present, 0))
 
 
 @rule("matches")
@@ -181,6 +207,9 @@ def _block_fold(scope: Scope, formula: Expr) -> Ratio:
         raise Stuck("an urn is read colour by colour")
     if not scope.decide(call(">=", t, 1)):
         return constant(formula.op == "blockprod")
+    if (size := _common_size(scope, t)) is not None:
+        term = instance(h, {bound.value: size})
+        return scope.norm(term * call("K", t) if formula.op == "blocksum" else term ** call("K", t))
     m = scope.fresh("m")
     h = instance(h, {bound.value: m})
     if formula.op == "blocksum":
@@ -214,7 +243,9 @@ def sum_over_blocks(scope: Scope, h: Expr, m: Expr, label: Expr | None, t: Expr)
     inner = _one_block(scope, m, t)
     bound = {m.value}
     if label is not None:
-        inner = inner.given(call(">=", label, 1), binding=label)
+        inner = inner.given(between(1, label, own.labels or call("K", t)), binding=label)
+        if call("N", label, t) in readings(h):
+            inner = inner.given(call("=", call("N", label, t), m))
         bound.add(label.value)
     result = constant(0)
     for conditions, term in pieces(inner, h, lambda condition: condition.free & bound):
@@ -248,6 +279,8 @@ def pinned(scope: Scope, conditions: tuple[Expr, ...], unknown: Expr) -> Expr | 
 
 def _power_sum(scope: Scope, inner: Scope, part: Ratio, m: Expr, t: Expr) -> Ratio:
     tree = inner.tree(part)
+    if _common_size(scope, t) is not None:
+        return scope.norm(call("blocksum", tree, m, t))
     if tree in (ONE, m):
         return scope.norm(call("K", t) if tree == ONE else t)
     known = next((s for s in (POSITIVE, NONNEGATIVE) if inner.signs(part) <= s), ANY)
@@ -261,6 +294,8 @@ def symmetric(formula: Expr, labels: Expr | None) -> bool:
     if formula.op in ("sum", "prod") and formula.args[2] == ONE and (found := by_size(formula)):
         if formula.args[3] == (labels or call("K", found[2])):
             return symmetric(found[0], labels)
+    if formula.op == "N" and formula.args[0].op == "X":  # the size of the block that a draw joins
+        return True
     if formula.op in ("N", "X", "sequence", "partition", "sizes"):
         return False
     if formula.op == "under":

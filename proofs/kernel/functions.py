@@ -88,12 +88,14 @@ def gamma(scope: Scope, x: Ratio, op: str = "Gamma") -> Ratio:
     if op == "Gamma" and (whole := small(x, 100_000)) is not None and whole > 0:
         return constant(numbers.gamma(whole))
     own = polys.offset(x)
-    bases = (x - own + c for c in range(max(own, 0) + _NEAR))
+    far = own > 2 * _NEAR and x.constant() is None  # then the lowest such argument is the base
+    lowest = own - min(scope.steps_above_base(op, x), MAX_EXPANSION) if far else 0
+    bases = (x - own + c for c in range(lowest, max(own, 0) + _NEAR))
     base = next((base for base in bases if scope.signs(base) <= POSITIVE), None)
     if base is None or scope.is_integer(x):
         scope.require(x, POSITIVE, f"the argument of {op}")
         base = x if base is None else base
-    steps = small(x - base)
+    steps = small(x - base, MAX_EXPANSION if x.constant() is None else 10_000)
     if steps is None:
         raise Stuck(f"the argument {scope.tree(x)} is too far from its base")
     between = [base + j for j in range(min(steps, 0), max(steps, 0))]

@@ -67,6 +67,14 @@ def goal(claim: Claim) -> Sequent:
     return Sequent(setting, formula)
 
 
+def almost_surely(sequent: Sequent) -> Sequent:
+    """A claim that gives no whole law is made only of the histories that can occur."""
+    if "under" in sequent.claim.ops or sequent.setting.process is None:
+        raise Stuck("the claim is about more than the history")
+    chance = call("under", sequent.setting.process, call("P", sequent.claim))
+    return Sequent(sequent.setting, call("=", chance, 1))
+
+
 def narrowed(claim: Claim, draws: int, work: Work) -> Claim:
     """`not exchangeable` is claimed for the parameters at which the failing n can be reached."""
     if claim.process is None:

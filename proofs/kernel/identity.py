@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from urnproof.exact.evaluate import SIGNS
-from urnproof.exact.formula import BINDERS, OO, Expr, conjuncts, name, substitute, walk
+from urnproof.exact.formula import BINDERS, OO, Expr, call, conjuncts, name, substitute, walk
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel import functions, means, polys, ranges  # noqa: F401 (their rules)
 from urnproof.proofs.kernel.limits import Diverges
 from urnproof.proofs.kernel.polys import constant
 from urnproof.proofs.kernel.scope import Rewriter, Scope
 from urnproof.proofs.kernel.setting import Sequent, Stuck, instance, readings
-from urnproof.proofs.kernel.signs import NONZERO, Signs
+from urnproof.proofs.kernel.signs import NONZERO, ZERO, Signs
 
 # Which generator an equation is solved for: the first of these kinds that it has.
 _PIVOTS = ("under", "sum", "prod", "stirling1", "stirling2", "digamma", "log", "rf", "Gamma", "^")
@@ -84,7 +84,13 @@ class Reduction:
 
     @property
     def holds(self) -> bool:
-        return self.scope.signs(self.rest) <= self.wanted
+        return _has(self.scope, self.rest, self.wanted)
+
+
+def _has(scope: Scope, value: Ratio, wanted: Signs) -> bool:
+    if wanted == ZERO:
+        return not value or (len(value.top) < 20 and scope.facts.vanishes(value))
+    return scope.signs(value) <= wanted
 
 
 def reduce(scope: Scope, claim: Expr, known: Sequence[Expr]) -> list[Reduction]:
@@ -104,6 +110,12 @@ def reduce(scope: Scope, claim: Expr, known: Sequence[Expr]) -> list[Reduction]:
             left, right = constant(a), constant(b)
         rest = _eliminated(scope, left - right, solutions)
         wanted = frozenset(SIGNS[relation.op])
+        for fact in others if others and not _has(scope, rest, wanted) else ():
+            # An inequality is an equation with a slack of known sign.
+            gap = _eliminated(scope, scope.gap(fact), solutions)
+            slack = scope.generator(call("slack", *fact.args), frozenset(SIGNS[fact.op]))
+            shorter = _eliminated(scope, rest, _solved(scope, gap - slack))
+            rest = shorter if _has(scope, shorter, wanted) else rest
         found.append(Reduction(scope, left, right, equations, tuple(solutions), rest, wanted))
     return found
 

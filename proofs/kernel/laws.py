@@ -1,14 +1,26 @@
-"""Whole laws: the chain rule, the counting lemmas, and exchangeability."""
+"""Whole laws: the chain rule, the law of total probability, and the counting lemmas."""
 
 from __future__ import annotations
 
-from urnproof.exact.formula import ONE, OUTCOMES, Expr, N, call, name, num, substitute
+from urnproof.exact.formula import (
+    ONE,
+    OUTCOMES,
+    Expr,
+    N,
+    call,
+    fresh,
+    name,
+    num,
+    substitute,
+    time_of,
+)
 from urnproof.exact.processes import Blocks, Urn, build
 from urnproof.proofs.kernel.blocks import between, rule_of
 from urnproof.proofs.kernel.identity import reduce
+from urnproof.proofs.kernel.means import mean_of
 from urnproof.proofs.kernel.moves import after, balls, require_probability, total_weight, unused
 from urnproof.proofs.kernel.scope import Scope, by_cases, within
-from urnproof.proofs.kernel.setting import Sequent, Stuck, Work, times
+from urnproof.proofs.kernel.setting import Sequent, Stuck, Work, readings, times
 
 
 def law_of(process: Expr, outcome: str) -> Expr:
@@ -77,7 +89,37 @@ def chain_rule(sequent: Sequent, work: Work) -> None:
                 if not reduce(scope, call("=", moved, right), [])[0].holds:
                     raise Stuck("a draw does not multiply the formula by its probability")
 
-            by_cases(setting.given(when, *known), work, step)
+            # Cases on the counts after the draw must be cases on those before it.
+            counted = (
+                [call("N", c + 1, t + 1) for c in range(len(own.start))]
+                if isinstance(own, Urn)
+                else [call("K", t + 1)]
+            )
+            links = within(
+                setting,
+                work,
+                lambda s, a=size, b=taken: [call("=", x, after(s, x, t, a, b)) for x in counted],
+            )  # noqa: B023
+            by_cases(setting.given(when, *known, *links), work, step)
+
+
+def by_value(mean: Expr, statistic: Expr) -> Expr:
+    """E(f) as the sum of E(f where the statistic is k), for k from 0 to its time."""
+    if mean.op != "under" or mean.args[1].op != "E" or mean.args[1].args[1:]:
+        raise Stuck(f"{mean} is not a plain mean")
+    if statistic.op not in ("K", "N") or "under" in statistic.ops or len(readings(statistic)) > 1:
+        raise Stuck(f"{statistic} is not a count of blocks or of draws")
+    k = fresh("k", mean.free | statistic.free)
+    part = mean_of(mean.args[0], call("if", call("=", statistic, k), mean.args[1].args[0], 0))
+    return call("sum", part, k, 0, time_of(statistic))
+
+
+def total_probability(sequent: Sequent, statistic: Expr, work: Work) -> None:
+    claim = sequent.claim
+    if claim.op != "=" or claim.args[1] != by_value(claim.args[0], statistic):
+        raise Stuck(f"{claim} is not the law of total probability")
+    both = claim.args[0] + mean_of(claim.args[0].args[0], statistic)
+    by_cases(sequent.setting, work, lambda scope: scope.norm(both))  # they are defined
 
 
 def counts(process: Expr) -> dict[str, tuple[str, str, Expr]]:

@@ -19,6 +19,7 @@ from urnproof.proofs.kernel.blocks import between
 from urnproof.proofs.kernel.functions import log
 from urnproof.proofs.kernel.polys import constant
 from urnproof.proofs.kernel.scope import Scope, negation, rule
+from urnproof.proofs.kernel.series import series
 from urnproof.proofs.kernel.setting import Split, Stuck, instance
 from urnproof.proofs.kernel.signs import NONZERO, POSITIVE, ZERO
 
@@ -78,8 +79,8 @@ def _limit(scope: Scope, formula: Expr) -> Ratio:
         if all(_eventually(scope, c, x, formula.value) for c in domain):
             lead = leading(scope, instance(body, {bound.value: approach}), x, formula.value)
             direction = _direction(scope, lead.growth)
-            if direction > 0:
-                scope.require(lead.coefficient, NONZERO, "the leading coefficient")
+            if direction > 0 and scope.test(lead.coefficient, ZERO):
+                raise Stuck("the leading terms cancel, or do not settle the limit")
             sign = 1 if direction <= 0 or scope.test(lead.coefficient, POSITIVE) else -1
             found.append((sign * (direction > 0), lead.coefficient * (direction == 0)))
     if not found or found[0] != found[-1]:
@@ -229,9 +230,11 @@ def _form_of_fold(scope: Scope, tree: Expr, x: Expr, whole: bool, error: Expr) -
             return main * x ** call("blocksum", one.tree(e), j_here, limits[0])
     elif tree.op == "sum" and x.value not in body.free | limits[0].free:
         last = leading(scope, limits[1], x, whole)
-        lead = leading(scope, body, j_here, True)
-        d, r, e, logs = lead.growth
         if last.coefficient == 1 and last.growth == (0, 0, 1, 0):
+            if (known := series(scope, body, j_here, limits[0])) is not None:
+                return known + error
+            lead = leading(scope, body, j_here, True)
+            d, r, e, logs = lead.growth
             # A sum of (c + o(1)) j^e is as its integral; one that converges is bounded.
             direction = _direction(scope, (d, r, e + 1))
             c = scope.tree(lead.coefficient) + error

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
 
 from urnproof.exact.formula import (
     BINDERS,
@@ -126,6 +125,8 @@ def _over_unused_labels(
         return constant(0)
     share = some.tree(some.norm(weight / left))
     inner = scope.given(between(1, label, labels), binding=label)
+    if call("N", label, t) in readings(h):
+        inner = inner.given(call("=", call("N", label, t), 0))
     result = constant(0)
     for conditions, term in pieces(inner, h, lambda condition: label.value in condition.free):
         if (j := pinned(inner, conditions, label)) is not None:
@@ -143,11 +144,10 @@ def _over_unused_labels(
 def require_probability(scope: Scope, process: Expr, draws: Ratio) -> None:
     """The rule is a probability at every state that it can reach in fewer than so many draws."""
     setting = scope.setting.with_history_of(process)
-    plain = tuple(c for c in setting.assumptions if "under" not in c.ops)
-    own = tuple(c for c in plain if c.free <= process.free)
+    own = tuple(c for c in setting.assumptions if c.free <= process.free)
     always = Setting(tuple(sorted(process.free)), setting.integers & process.free, own, process)
     t = scope.fresh("t")
-    until = replace(setting, assumptions=plain).binding(t.value)
+    until = setting.binding(t.value)
     known = scope.work.known
     for each in (always.binding(t.value), until.given(call("<", t, scope.tree(draws)))):
         if ("valid", each) not in known:

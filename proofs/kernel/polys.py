@@ -2,40 +2,42 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import wraps
+from functools import lru_cache, wraps
+from math import gcd, lcm
 from typing import TypeVar
 
 from flint import fmpq, fmpq_mpoly_ctx
 
 from urnproof.exact.ratio import Poly, Ratio, fraction
 
-WIDTH = 80
+WIDTH, FIRST_INTEGER = 96, 64  # the generators from the second number on stand for integers
 RING = fmpq_mpoly_ctx.get(tuple(f"x{i}" for i in range(WIDTH)), "lex")
 GENERATORS = RING.gens()
 Monomial = tuple[tuple[int, int], ...]  # (generator, exponent) pairs
 T = TypeVar("T")
 
 
-def _cached(function: Callable[[Poly], T]) -> Callable[[Poly], T]:
+def cached(function: Callable[[Poly], T]) -> Callable[[Poly], T]:
     known: dict[str, T] = {}
 
     @wraps(function)
-    def cached(poly: Poly) -> T:
+    def lookup(poly: Poly) -> T:
         key = str(poly)
         if key not in known:
-            if len(known) > 20_000:
+            if len(known) > 50_000:
                 known.clear()
             known[key] = function(poly)
         return known[key]
 
-    return cached
+    return lookup
 
 
+@lru_cache(maxsize=1024)
 def constant(value: Fraction | int) -> Ratio:
     return Ratio(RING.constant(fmpq(value.numerator, value.denominator)))
 
 
-@_cached
+@cached
 def terms(poly: Poly) -> tuple[tuple[Monomial, Fraction], ...]:
     used = sorted(generators(poly))
     return tuple(
@@ -44,7 +46,7 @@ def terms(poly: Poly) -> tuple[tuple[Monomial, Fraction], ...]:
     )
 
 
-@_cached
+@cached
 def generators(poly: Poly) -> frozenset[int]:
     return frozenset(x for x, degree in enumerate(poly.degrees()) if degree > 0)
 
@@ -53,9 +55,17 @@ def support(value: Ratio) -> frozenset[int]:
     return generators(value.top) | generators(value.bottom)
 
 
-@_cached
+@cached
 def factors(poly: Poly) -> tuple[Fraction, tuple[tuple[Poly, int], ...]]:
     """A constant, and the irreducible factors with their exponents."""
+    if len(poly) == 1:
+        ((powers, content),) = terms(poly)
+        return content, tuple((GENERATORS[x], power) for x, power in powers)
+    if poly.total_degree() == 1:
+        sizes = [c for _, c in terms(poly)]
+        content = Fraction(gcd(*(c.numerator for c in sizes)), lcm(*(c.denominator for c in sizes)))
+        content = content if sizes[0] > 0 else -content
+        return content, ((poly / constant(content).top, 1),)
     content, found = poly.factor()
     return fraction(content), tuple((factor, int(power)) for factor, power in found)
 
@@ -81,9 +91,10 @@ def lone(poly: Poly) -> int | None:
 
 def by_power(poly: Poly, x: int) -> list[Poly]:
     """The coefficients of x^0, x^1, ..."""
-    found = [poly.subs({x: 0})]
-    while poly := (poly - found[-1]) / GENERATORS[x]:
-        found.append(poly.subs({x: 0}))
+    found: list[Poly] = []
+    while poly or not found:
+        poly, rest = divmod(poly, GENERATORS[x])
+        found.append(rest)
     return found
 
 

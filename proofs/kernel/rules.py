@@ -14,12 +14,12 @@ from flint import ctx
 from urnproof.exact.claims import Claim
 from urnproof.exact.errors import InputError, Undefined, Unevaluated
 from urnproof.exact.evaluate import holds
-from urnproof.exact.formula import Expr, N, call, total
+from urnproof.exact.formula import Expr, N, call, total, walk
 from urnproof.exact.processes import build
 from urnproof.proofs.kernel.blocks import between
-from urnproof.proofs.kernel.goal import goal, narrowed, unequal_orders
+from urnproof.proofs.kernel.goal import almost_surely, goal, narrowed, unequal_orders
 from urnproof.proofs.kernel.identity import Reduction, applied, reduce, rewriter
-from urnproof.proofs.kernel.laws import chain_rule, counts, law_of, parts_of_law
+from urnproof.proofs.kernel.laws import chain_rule, counts, law_of, parts_of_law, total_probability
 from urnproof.proofs.kernel.means import determines
 from urnproof.proofs.kernel.scope import RELATION, Scope, negation, within
 from urnproof.proofs.kernel.setting import Exhausted, Sequent, Stuck, Work, instance, readings
@@ -71,6 +71,7 @@ class Identity:
     uses: tuple[Use, ...] = ()
     rewrites: tuple[int, ...] = ()  # lemmas whose left side is replaced wherever it stands
     telescopings: tuple[Telescoping, ...] = ()
+    back_to: Expr | None = None  # a time to which later means are taken back by the drift
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,23 @@ class Asymmetry:
     step: Step
 
 
-Step = Identity | Cases | Evaluation | ChainRule | Counting | Symmetry | Asymmetry
+@dataclass(frozen=True)
+class Total:
+    """The law of total probability: a mean is the sum of its parts, by the value of a count."""
+
+    statistic: Expr
+
+
+@dataclass(frozen=True)
+class AlmostSure:
+    """A claim about the history, from the lemma that it has probability 1."""
+
+    lemma: int
+
+
+Step = (
+    Identity | Cases | Evaluation | Total | ChainRule | Counting | Symmetry | Asymmetry | AlmostSure
+)
 
 
 @dataclass(frozen=True)
@@ -188,6 +205,9 @@ class Checker:
             self.induction = sequent, measure
         if isinstance(step, Asymmetry) and last:
             self.step(unequal_orders(sequent, step.first, step.second), step.step)
+        elif isinstance(step, AlmostSure) and last:
+            if self._earlier(step.lemma) != almost_surely(sequent):
+                raise Stuck("the lemma does not give the claim probability 1")
         else:
             self.step(sequent, step)
 
@@ -206,6 +226,8 @@ class Checker:
                 self.side_conditions += shown
         elif isinstance(step, Evaluation):
             _evaluate(sequent.claim)
+        elif isinstance(step, Total):
+            total_probability(sequent, step.statistic, self.work)
         elif isinstance(step, ChainRule):
             chain_rule(sequent, self.work)
         elif isinstance(step, Counting | Symmetry):
@@ -225,7 +247,12 @@ class Checker:
     def reduce(self, scope: Scope, claim: Expr, step: Identity) -> list[Reduction]:
         if scope.empty:
             return []
+        for node in walk(claim) if step.back_to is not None else ():
+            if node.op == "process":
+                scope.steps_above_base(node, scope.norm(step.back_to or N))
         known = [self.fact(scope, use) for use in step.uses]
+        if claim in known:
+            return []
         for telescoping in step.telescopings:
             length = scope.integer(telescoping.high) - scope.integer(telescoping.low) + 1
             scope.require(length, NONNEGATIVE, "the number of terms")

@@ -14,10 +14,11 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from urnproof.exact.evaluate import SIGNS
-from urnproof.exact.formula import Expr, call, conjuncts, fresh, num, product, total
+from urnproof.exact.formula import Expr, call, conjuncts, fresh, name, num, product, total
 from urnproof.exact.ratio import Poly, Ratio
 from urnproof.exact.sorts import OUTCOME, sort
 from urnproof.proofs.kernel import polys
+from urnproof.proofs.kernel.polys import FIRST_INTEGER, WIDTH
 from urnproof.proofs.kernel.setting import Setting, Split, Stuck, Work, readings
 from urnproof.proofs.kernel.signs import ANY, NONZERO, POSITIVE, ZERO, Facts, Signs
 
@@ -26,6 +27,7 @@ Rewriter = Callable[["Scope", Expr], Expr | None]
 RULES: dict[str, Callable[[Scope, Expr], Ratio]] = {}  # by op; each module adds its own
 RELATION = {frozenset(signs): op for op, signs in SIGNS.items()}
 _MAX_RESTARTS = 40
+_PLAIN = {"num", "name", "+", "*", "/", "neg", "K", "N", *SIGNS}
 
 
 class _Restart(Exception):
@@ -37,8 +39,8 @@ class Table:
     """The generators, shared by a scope and the scopes inside it."""
 
     bases: dict[Hashable, int]
-    trees: list[Expr] = field(default_factory=list)
-    labels: list[str] = field(default_factory=list)
+    trees: dict[int, Expr] = field(default_factory=dict)
+    labels: dict[int, str] = field(default_factory=dict)
     index: dict[tuple[Expr, bool], int] = field(default_factory=dict)
     integers: set[int] = field(default_factory=set)
     written: dict[str, Expr] = field(default_factory=dict)
@@ -51,10 +53,27 @@ def within(
     bases: dict[Hashable, int] = {}
     for _ in range(_MAX_RESTARTS):
         try:
-            return job(Scope(setting, work, Table(bases), rewriter))
+            return job(_opened(setting, work, bases, rewriter))
         except _Restart:
             continue
     raise Stuck("the terms do not shift to a common base")
+
+
+def _opened(
+    setting: Setting, work: Work, bases: dict[Hashable, int], rewriter: Rewriter | None
+) -> Scope:
+    """A new scope. Assumptions in plain arithmetic are read once, and the result is copied."""
+    if not all(condition.ops <= _PLAIN for condition in setting.assumptions):
+        return Scope(setting, work, Table(bases), rewriter)
+    if setting not in work.known:
+        work.known[setting] = Scope(setting, work, Table({}), None)
+    scope: Scope = work.known[setting].given()
+    old = scope.table
+    scope.table = Table(
+        bases, {**old.trees}, {**old.labels}, {**old.index}, {*old.integers}, {**old.written}
+    )
+    scope.rewriter = rewriter
+    return scope
 
 
 def by_cases(setting: Setting, work: Work, job: Callable[[Scope], object], depth: int = 24) -> None:
@@ -86,10 +105,12 @@ class Scope:
         self.solved: dict[Expr, Expr] = {}  # generators that an equality has removed
         self.divisors: tuple[Expr, ...] = ()  # of those solutions, shown not to vanish
         self.conditions: list[tuple[Ratio, Signs]] = []  # the side conditions that were shown
+        for word in setting.names:  # numbered in a fixed order, so that known signs are reused
+            self.generator(name(word), integer=word in setting.integers)
         self._reset()
 
     def _reset(self) -> None:
-        self.facts = Facts(self.table.integers)
+        self.facts = Facts()
         self.roots: dict[int, tuple[int, Ratio]] = {}  # x: (q, r) where x^q = r
         self.pending: list[Expr] = []  # the assumptions that could not be used yet
         self._assume((*(call("!=", d, 0) for d in self.divisors), *self.setting.assumptions))
@@ -103,7 +124,9 @@ class Scope:
             inner.setting = self.setting.binding(binding.value, integer=integer)
         inner.setting = inner.setting.given(*conditions)
         inner.facts, inner.roots, inner.conditions = self.facts.copy(), dict(self.roots), []
-        inner._assume(conditions)
+        inner.memo = {}
+        if conditions:
+            inner._assume(conditions)
         return inner
 
     def fresh(self, stem: str) -> Expr:
@@ -171,12 +194,15 @@ class Scope:
         else:
             table = self.table
             if (tree, integer) not in table.index:
-                if len(table.trees) == polys.WIDTH:
+                x = (
+                    len(table.integers) + FIRST_INTEGER
+                    if integer
+                    else len(table.trees) - len(table.integers)
+                )
+                if x == (WIDTH if integer else FIRST_INTEGER):
                     raise Stuck("the formulas have too many different parts")
-                table.integers.update([len(table.trees)] * integer)
-                table.index[tree, integer] = len(table.trees)
-                table.trees.append(tree)
-                table.labels.append(str(tree))
+                table.integers.update([x] * integer)
+                table.index[tree, integer], table.trees[x], table.labels[x] = x, tree, str(tree)
             value = Ratio(polys.GENERATORS[table.index[tree, integer]])
         if signs != ANY:
             self.facts.add(value, signs)
@@ -276,7 +302,7 @@ class Scope:
 
     def require(self, value: Ratio, wanted: Signs, role: str) -> None:
         if not self.test(value, wanted):
-            raise Stuck(f"{role} {self.tree(value)} is not {RELATION[wanted]} 0")
+            raise Stuck(f"{role} is {self.tree(value)}, which is {RELATION[ANY - wanted]} 0")
         if value.constant() is None:
             self.conditions.append((value, wanted))
 

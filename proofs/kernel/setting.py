@@ -78,8 +78,8 @@ class Setting:
         return replace(self, names=(*self.names, word), integers=integers)
 
     def with_history_of(self, process: Expr | None) -> Setting:
-        """The same names, with a new history about which nothing is assumed."""
-        kept = tuple(c for c in self.assumptions if not times(c))
+        """The same names, with a new history about which, as about means, nothing is assumed."""
+        kept = tuple(c for c in self.assumptions if "under" not in c.ops and not times(c))
         return replace(self, assumptions=kept, process=process)
 
 

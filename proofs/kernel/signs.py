@@ -7,13 +7,15 @@ the signs of the factors, and the signs of the coefficients when expanded about 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from itertools import product
 from math import gcd, lcm
 
 from urnproof.exact.ratio import Poly, Ratio
 from urnproof.proofs.kernel import polys
-from urnproof.proofs.kernel.polys import GENERATORS, Monomial
+from urnproof.proofs.kernel.polys import FIRST_INTEGER, GENERATORS, Monomial
 
 Signs = frozenset[int]
 ANY, POSITIVE, NEGATIVE = frozenset({-1, 0, 1}), frozenset({1}), frozenset({-1})
@@ -59,33 +61,149 @@ def _impossible(rows: frozenset[Row]) -> bool:
     return _impossible(frozenset(rest))
 
 
+@dataclass(frozen=True, eq=False)
+class Bound:
+    """A row, made once, so that sets of them are quick to look up."""
+
+    row: Row
+    generators: frozenset[int]
+
+    @cached_property
+    def poly(self) -> Poly:
+        terms = (c * polys.monomial(m) for (m, _), c in self.row[0])
+        return sum(terms, polys.constant(self.row[1]).top)
+
+    @cached_property
+    def stricter(self) -> Bound:
+        return _bound(_row(dict(self.row[0]), self.row[1], True))
+
+    @cached_property
+    def ends(self) -> dict[int, tuple[Poly, int, bool]]:
+        """x: (e, 1, strict) if this says that x >= e, and (e, -1, strict) for x <= e."""
+        found = {}
+        for x in self.generators:
+            parts = polys.by_power(self.poly, x)
+            if len(parts) == 2 and parts[1].is_constant():
+                slope = parts[1].leading_coefficient()
+                found[x] = -parts[0] / slope, 1 if slope > 0 else -1, self.row[2]
+        return found
+
+
+@polys.cached
+def _bounds(poly: Poly) -> dict[tuple[int, bool], Bound]:
+    """side * poly >= 0, or > 0, by side and strictness. Integer bounds are rounded."""
+    parts = polys.terms(poly)
+    scale = lcm(*(c.denominator for _, c in parts))
+    whole = {(m, all(x >= FIRST_INTEGER for x, _ in m)): int(c * scale) for m, c in parts}
+    constant, found = whole.pop(((), True), 0), {}
+    for side, strict in product((1, -1), (False, True)):
+        row = _row({v: side * c for v, c in whole.items()}, side * constant, strict)
+        found[side, strict] = _bound(row)
+    return found
+
+
+@lru_cache(maxsize=100_000)
+def _bound(row: Row) -> Bound:
+    return Bound(row, frozenset(x for (m, _), _ in row[0] for x, _ in m))
+
+
+@lru_cache(maxsize=100_000)
+def _contradict(bounds: frozenset[Bound]) -> bool:
+    rows = {bound.row for bound in bounds}
+    squares = {v for row in rows for v, _ in row[0] if all(power % 2 == 0 for _, power in v[0])}
+    return _impossible(frozenset(rows | {(((v, 1),), 0, False) for v in squares}))
+
+
+def _linear(bounds: frozenset[Bound], poly: Poly) -> Signs:
+    own = _bounds(poly)
+    found = {side for side in (1, -1) if not _contradict(bounds | {own[side, True]})}
+    return frozenset(
+        found if _contradict(bounds | {own[1, False], own[-1, False]}) else {0, *found}
+    )
+
+
+@polys.cached
+def _signs(poly: Poly) -> Callable[[frozenset[Bound]], Signs]:
+    """The signs of an irreducible polynomial, as a function of the bounds."""
+
+    @cache
+    def under(bounds: frozenset[Bound]) -> Signs:
+        found = _linear(bounds, poly)
+        for side in (1, -1) if poly.total_degree() > 1 else ():
+            for strict in (False, True):
+                ruled_out = {-side, 0} if strict else {-side}
+                if found & ruled_out and not _Expansion(bounds).above(
+                    side * poly, strict, frozenset()
+                ):
+                    break
+                found -= ruled_out
+        return found
+
+    return under
+
+
+class _Expansion:
+    """Shows poly >= 0, or > 0, by its coefficients about the bounds of one generator after another.
+
+    With x = low + s or high - s, for s >= 0, non-negative coefficients in s are enough. Between two
+    bounds, so are those of (1 + s)^d poly((low + high s)/(1 + s)), whose last one is poly(high).
+    """
+
+    def __init__(self, bounds: frozenset[Bound]) -> None:
+        self.bounds, self.steps = bounds, _MAX_EXPANSIONS
+        self.ordered = sorted(bounds, key=lambda bound: (-len(bound.generators), bound.row))
+
+    def above(self, poly: Poly, strict: bool, done: frozenset[int]) -> bool:
+        if poly.is_constant():
+            return bool(poly.leading_coefficient() > 0 or not (strict or poly))
+        if _contradict(self.bounds | {_bounds(poly)[-1, not strict]}):
+            return True
+        self.steps -= 1
+        if poly.total_degree() <= 1 or self.steps < 0 or len(poly) > _MAX_TERMS:
+            return False
+        for x in sorted(polys.generators(poly), reverse=True)[: 1 if done else 3]:
+            s, parts, below = GENERATORS[x], polys.by_power(poly, x), done | {x}
+            ends = [
+                b.ends[x] for b in self.ordered if x in b.ends and b.generators.isdisjoint(done)
+            ]
+            tries = [(end + side * s, 1, is_open, False) for end, side, is_open in ends]
+            tries += [
+                (low + high * s, 1 + s, low_open, not high_open)
+                for (low, a, low_open), (high, b, high_open) in product(ends, ends)
+                if a > 0 > b
+            ]
+            for top, bottom, is_open, reaches_high in tries:
+                degree = len(parts) - 1
+                moved = sum(p * top**k * bottom ** (degree - k) for k, p in enumerate(parts))
+                found = polys.by_power(moved, x)
+                found += [moved * 0] * (degree + 1 - len(found))
+                if all(self.above(c, False, below) for c in found):
+                    sure = [strict and self.above(c, True, below) for c in found]
+                    inside = sure[0] or (is_open and any(sure))
+                    if not strict or (inside and (sure[-1] or not reaches_high)):
+                        return True
+        return False
+
+
 class Facts:
     """Inequalities and disequalities that hold at every point under discussion."""
 
-    def __init__(self, integers: set[int]) -> None:
-        self.integers = integers  # the generators that are whole numbers
-        self.bounds: dict[Row, tuple[Poly, bool]] = {}  # p >= 0, or p > 0 if strict
-        self.nonzero: dict[str, Poly] = {}
-        self._known: dict[str, Signs] = {}
-        self._expansions = 0
+    def __init__(self) -> None:
+        self.bounds: dict[Bound, None] = {}  # in the order in which they came
+        self.nonzero: dict[str, Poly] = {}  # irreducible
+        self._added: set[tuple[str, Signs]] = set()
 
     def copy(self) -> Facts:
-        other = Facts(self.integers)
+        other = Facts()
         other.bounds, other.nonzero = dict(self.bounds), dict(self.nonzero)
+        other._added = set(self._added)
         return other
-
-    def row(self, poly: Poly, strict: bool) -> Row:
-        parts = polys.terms(poly)
-        scale = lcm(*(c.denominator for _, c in parts))
-        whole = {
-            (m, all(x in self.integers for x, _ in m)): c.numerator * (scale // c.denominator)
-            for m, c in parts
-        }
-        constant = whole.pop(((), True), 0)
-        return _row(whole, constant, strict)
 
     def add(self, value: Ratio, allowed: Signs) -> None:
         """Record that the value has one of these signs."""
+        if (key := (repr(value), allowed)) in self._added:
+            return
+        self._added.add(key)
         poly = value.top * value.bottom
         if poly.total_degree() > 1:  # keep only the factors whose sign is not yet known
             content, parts = polys.factors(poly)
@@ -93,123 +211,65 @@ class Facts:
             for factor, power in parts:
                 known = self.signs(Ratio(factor))
                 poly *= min(known) ** power if known in (POSITIVE, NEGATIVE) else factor**power
-        if 0 not in allowed:
+        if 0 not in allowed and (allowed == NONZERO or poly.total_degree() > 1):
             self.nonzero |= {str(factor): factor for factor, _ in polys.factors(poly)[1]}
-        for side in {-1, 1} - allowed:
-            self._bound(poly * -side, 0 not in allowed)
-        if poly.is_zero() and 0 not in allowed:
-            self._bound(poly, True)
-
-    def _bound(self, poly: Poly, strict: bool) -> bool:
-        row = self.row(poly, strict)
-        if row in self.bounds:
-            return False
-        if row[0] and all(whole for (_, whole), _ in row[0]):  # keep the rounded form
-            poly = sum((c * polys.monomial(m) for (m, _), c in row[0]), start=row[1])
-        self.bounds[row] = poly, row[2]
-        self._known.clear()
-        return True
+        for side in {-1, 1} - allowed or [1] * poly.is_zero():
+            self.bounds[_bounds(poly)[-side, 0 not in allowed]] = None
 
     def sharpen(self) -> None:
         """p != 0 and p >= 0 make p > 0, which for an integer is p >= 1."""
-        sides = [side * p for p in self.nonzero.values() for side in (1, -1)]
-        self._known.clear()
-        while any(self._excludes(-p, True) and self._bound(p, True) for p in sides):
-            pass
+        count = -1
+        while count < (count := len(self.bounds)):
+            for poly, side in product(self.nonzero.values(), (1, -1)):
+                own = _bounds(poly)
+                if own[side, True] not in self.bounds and self._excludes(own[-side, True]):
+                    self.bounds[own[side, True]] = None
 
     def empty(self) -> bool:
-        return _impossible(frozenset(self.bounds))
+        return _contradict(frozenset(self.bounds))
 
-    def equalities(self) -> Iterator[Poly]:
+    def equalities(self) -> list[Poly]:
         """The bounds that can only hold with equality."""
-        for poly, strict in list(self.bounds.values()):
-            if not strict and not poly.is_constant() and self._excludes(poly, True):
-                yield poly
+        weak = [bound for bound in self.bounds if not bound.row[2] and bound.generators]
+        return [bound.poly for bound in weak if self._excludes(bound.stricter)]
 
-    def _excludes(self, poly: Poly, strict: bool, *more: Row) -> bool:
-        """Whether linear reasoning rules out poly > 0 (if strict) or poly >= 0."""
-        row = self.row(poly, strict)
-        squares = [v for v, _ in row[0] if all(power % 2 == 0 for _, power in v[0])]
-        return _impossible(
-            frozenset([*self.bounds, row, *more, *((((v, 1),), 0, False) for v in squares)])
-        )
+    def _near(self, generators: frozenset[int]) -> frozenset[Bound]:
+        """The bounds that bear on these generators, directly or through others."""
+        while True:
+            near = [bound for bound in self.bounds if not generators.isdisjoint(bound.generators)]
+            wider = generators.union(*(bound.generators for bound in near))
+            if wider == generators:
+                return frozenset(near)
+            generators = wider
+
+    def _excludes(self, bound: Bound) -> bool:
+        return _contradict(self._near(bound.generators) | {bound})
 
     def signs(self, value: Ratio) -> Signs:
         """The signs that a value can take. Its bottom is known not to vanish."""
-        if (number := value.constant()) is not None:
-            return frozenset({(number > 0) - (number < 0)})
-        key = repr(value)
-        if key not in self._known:
-            top = self._of(value.top)
-            bottom = self._of(value.bottom) - {0}
-            self._known[key] = frozenset(a * b for a in top for b in bottom)
-        return self._known[key]
+        if value.bottom.is_one():
+            return self._of(value.top)
+        bottom = self._of(value.bottom) - ZERO
+        return frozenset(a * b for a in self._of(value.top) for b in bottom)
+
+    def vanishes(self, value: Ratio) -> bool:
+        """Whether the value is zero everywhere. This is quicker than finding all its signs."""
+        parts = [value.top, *(factor for factor, _ in polys.factors(value.top)[1])]
+        return any(_linear(self._near(polys.generators(p)), p) <= ZERO for p in parts)
 
     def _of(self, poly: Poly) -> Signs:
+        if poly.is_constant():
+            lead = poly.leading_coefficient()
+            return POSITIVE if lead > 0 else NEGATIVE if lead < 0 else ZERO
         if len(poly) > 20 * _MAX_TERMS:
             return ANY
-        content, parts = polys.factors(poly)
-        found = {1 if content > 0 else -1}
+        simple = poly.total_degree() == 1 and not self.nonzero
+        content, parts = (1, ((poly, 1),)) if simple else polys.factors(poly)
+        found = POSITIVE if content > 0 else NEGATIVE
         for factor, power in parts:
-            own = self._linear(factor) - (ZERO if str(factor) in self.nonzero else set())
-            for side in (1, -1) if factor.total_degree() > 1 else ():
-                for strict in (False, True):
-                    ruled_out = {-side, 0} if strict else {-side}
-                    self._expansions = _MAX_EXPANSIONS
-                    if own & ruled_out and not self._above(side * factor, strict, frozenset()):
-                        break
-                    own -= ruled_out
-            found = {a * b**power for a in found for b in own}
-        return frozenset(found) & self._linear(poly) if len(found) > 1 else frozenset(found)
-
-    def _linear(self, poly: Poly) -> Signs:
-        found = {side for side in (1, -1) if not self._excludes(side * poly, True)}
-        return frozenset(
-            found if self._excludes(poly, False, self.row(-poly, False)) else {0, *found}
-        )
-
-    def _above(self, poly: Poly, strict: bool, done: frozenset[int]) -> bool:
-        """Whether poly >= 0, or > 0, by its coefficients about the bounds of one generator.
-
-        With x = low + s or high - s, for s >= 0, non-negative coefficients in s are enough.
-        Between two bounds, so are those in s of (1 + s)^d poly((low + high s)/(1 + s)).
-        """
-        if self._excludes(-poly, not strict):
-            return True
-        self._expansions -= 1
-        if poly.total_degree() <= 1 or self._expansions < 0 or len(poly) > _MAX_TERMS:
-            return False
-        for x in sorted(polys.generators(poly), reverse=True)[: 1 if done else 3]:
-            s, parts = GENERATORS[x], polys.by_power(poly, x)
-            ends = list(self._ends(x, done))
-            tries = [(end + side * s, 1, is_open, False) for end, side, is_open in ends]
-            tries += [
-                (low + high * s, 1 + s, low_open, not high_open)
-                for low, a, low_open in ends
-                for high, b, high_open in ends
-                if a > 0 > b
-            ]
-            degree = len(parts) - 1
-            for top, bottom, is_open, closed_far in tries:
-                moved = sum(p * top**k * bottom ** (degree - k) for k, p in enumerate(parts))
-                found = polys.by_power(moved, x)
-                found += [moved * 0] * (degree + 1 - len(found))
-                below = done | {x}
-                if not all(self._above(c, False, below) for c in found):
-                    continue
-                if not strict:
-                    return True
-                sure = [self._above(c, True, below) for c in found]
-                if (sure[0] or (is_open and any(sure))) and (sure[-1] or not closed_far):
-                    return True
-        return False
-
-    def _ends(self, x: int, done: frozenset[int]) -> Iterator[tuple[Poly, int, bool]]:
-        """Each bound on x, with 1 if it is a lower one, and whether it is strict."""
-        for poly, strict in self.bounds.values():
-            used = polys.generators(poly)
-            if x in used and used.isdisjoint(done):
-                parts = polys.by_power(poly, x)
-                if len(parts) == 2 and parts[1].is_constant():
-                    slope = parts[1].leading_coefficient()
-                    yield -parts[0] / slope, 1 if slope > 0 else -1, strict
+            own = _signs(factor)(self._near(polys.generators(factor)))
+            own -= ZERO if self.nonzero and str(factor) in self.nonzero else set()
+            found = frozenset(a * b**power for a in found for b in own)
+        if len(found) > 1 and len(parts) > 1:
+            found &= _linear(self._near(polys.generators(poly)), poly)
+        return found

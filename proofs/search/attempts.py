@@ -10,18 +10,18 @@ from itertools import permutations
 from urnproof.exact.claims import Claim, Domain
 from urnproof.exact.errors import InputError, Undefined, Unevaluated
 from urnproof.exact.evaluate import Point, evaluate
-from urnproof.exact.formula import Expr, N, call, substitute, total, walk
+from urnproof.exact.formula import Expr, N, call, substitute, walk
 from urnproof.exact.numbers import Value, as_formula
 from urnproof.exact.processes import Process
 from urnproof.proofs.kernel.goal import explicit, goal, narrowed
 from urnproof.proofs.kernel.identity import rewriter
-from urnproof.proofs.kernel.rules import Theorem, replay
+from urnproof.proofs.kernel.rules import REPLAY_STEPS, AlmostSure, Theorem, replay
 from urnproof.proofs.kernel.scope import Scope, by_cases, negation, within
 from urnproof.proofs.kernel.setting import Exhausted, Sequent, Setting, Split, Stuck, Work, readings
 from urnproof.proofs.search.generic import exclusions, generically, means_in
 from urnproof.proofs.search.prover import Prover
 from urnproof.proofs.search.recurrences import at
-from urnproof.proofs.search.tidy import public, tidy
+from urnproof.proofs.search.tidy import both_sides, public, tidy
 
 BUDGET = 400_000  # steps of the search for one claim
 _MAX_CASES = 8
@@ -64,17 +64,22 @@ def prove(claim: Claim, using: Sequence[Theorem] = (), budget: int = BUDGET) -> 
 
 def _attempt(prover: Prover, claim: Claim, using: Sequence[Theorem] = ()) -> Attempt:
     try:
-        given = [prover.include(t.proof) for t in using if t.proof[-1].sequent.claim.op == "="]
+        given = [prover.include(t.proof) for t in using if _is_rule(t)]
         if claim.formula.op == "not":
             last = _asymmetry(prover, claim)
         else:
             last = prover.claim(goal(claim), tuple(given))
-        prover.work.steps += BUDGET  # the check is not charged to the search
-        return Attempt(replay(claim, prover.proof(last), prover.work))
+        checking = Work(REPLAY_STEPS, prover.work.known)  # not charged to the search
+        return Attempt(replay(claim, prover.proof(last), checking))
     except _GIVING_UP as error:
         reason = _why(error)
     leads = (_lead(claim, sequent, stuck) for sequent, stuck in reversed(prover.failures))
     return Attempt(None, reason, tuple(dict.fromkeys(leads)), _closed(prover, claim))
+
+
+def _is_rule(theorem: Theorem) -> bool:
+    last = theorem.proof[-1]
+    return last.sequent.claim.op == "=" and not isinstance(last.step, AlmostSure)
 
 
 def _asymmetry(prover: Prover, claim: Claim) -> int:
@@ -164,6 +169,7 @@ def derive(claim: Claim) -> Derived:
         except _GIVING_UP as error:
             where = f" where {', '.join(map(str, conditions))}" if conditions else ""
             reason = f"no closed form was found{where}: {_why(error)}"
+    cases.sort(key=lambda case: "oo" in case.formula.ops)
     return Derived(tuple(cases), None if cases else _recurrence(claim), reason)
 
 
@@ -182,35 +188,30 @@ def _derive_case(prover: Prover, claim: Claim) -> tuple[Case, list[Expr]]:
             formula,
             {c.args[1].value: c.args[0] for c in sequent.setting.assumptions if readings(c)},
         )
-    sides = [_solved_for_a_name(c) for c in taken if not readings(c) and "under" not in c.ops]
-    # A split that the derivation made need not be one of the answer. Drop what the proof allows.
+    needed = [both_sides(c) for c in taken if not readings(c) and "under" not in c.ops]
     poles = (
-        exclusions(sequent.setting, prover.work, raw, frozenset()) if "oo" not in raw.ops else taken
+        [both_sides(c) for c in exclusions(sequent.setting, prover.work, raw, frozenset())]
+        if "oo" not in raw.ops
+        else []
     )
-    tries = [
-        [c for c, old in zip(sides, taken, strict=False) if old in poles or old.op != "!="],
-        sides,
-    ]
-    attempt = Attempt(None)
-    for conditions in [tries[0], *tries[1 : 1 + (tries[0] != sides)]]:
+
+    def proved(conditions: list[Expr]) -> Attempt:
         stated = _narrower(claim, conditions)
-        stated = replace(
-            stated,
-            statement=call("=", claim.statement, formula),
-            formula=call("=", claim.formula, formula),
-        )
-        if theorem := (attempt := _attempt(prover, stated)).theorem:
-            return Case(formula, stated, theorem), conditions
-    raise Stuck(attempt.reason)
+        sides = {key: call("=", getattr(claim, key), formula) for key in ("statement", "formula")}
+        return _attempt(prover, replace(stated, **sides))
 
-
-def _solved_for_a_name(condition: Expr) -> Expr:
-    """n - 1 != 0 as n != 1."""
-    left = condition.args[0]
-    terms = left.args if left.op == "+" else (left,)
-    kept = [t for t in terms if t.op != "neg" and t.op != "num"]
-    moved = [t.args[0] for t in terms if t.op == "neg"] + [-t for t in terms if t.op == "num"]
-    return call(condition.op, total(kept), total(moved))
+    # A split that the derivation made need not be one of the answer. Drop what the proof allows.
+    attempt = proved(fewest := [c for c in needed if c in poles])
+    if attempt.theorem or fewest == needed:
+        needed = fewest
+    elif (attempt := proved(needed)).theorem:
+        for condition in [c for c in needed if c not in poles] if needed[1:] else []:
+            fewer = [c for c in needed if c != condition]
+            if (wider := proved(fewer)).theorem:
+                needed, attempt = fewer, wider
+    if attempt.theorem is None:
+        raise Stuck(attempt.reason)
+    return Case(formula, attempt.theorem.claim, attempt.theorem), needed
 
 
 def _recurrence(claim: Claim) -> Expr | None:
@@ -231,7 +232,7 @@ def _recurrence(claim: Claim) -> Expr | None:
             )
             right, taken = generically(setting, Work(BUDGET // 10), job)
             equation = public(call("=", later, right), process)
-            conditions = [_solved_for_a_name(c) for c in taken]
+            conditions = [both_sides(c) for c in taken]
             return call("or", *map(negation, conditions), equation) if conditions else equation
     return None
 

@@ -14,7 +14,6 @@ from urnproof.exact.formula import (
     fresh,
     product,
     rewrite,
-    substitute,
     time_of,
     total,
 )
@@ -28,7 +27,6 @@ from urnproof.proofs.kernel.setting import Sequent, Setting, Stuck, Work, readin
 from urnproof.proofs.search import families, recurrences, systems
 from urnproof.proofs.search.generic import exclusions, factors_of, generically, means_in, names_in
 from urnproof.proofs.search.recurrences import at
-from urnproof.proofs.search.telescope import common_index, relations
 from urnproof.proofs.search.tidy import tidy
 
 T = TypeVar("T")
@@ -70,6 +68,7 @@ class Conjectures:
         self.rules: list[Sequent] = []
         self.failed: dict[tuple[Expr, Setting], Stuck] = {}
         self.systems: list[dict[Expr, Expr]] = []  # means that are proved together
+        self.families: dict[tuple[Setting, Expr], Expr] = {}
         self.waiting: list[Expr] = []
 
     def generically(
@@ -166,10 +165,7 @@ class Conjectures:
             others = [other for other in found if other != mean]
             if not others:
                 break
-            if any(
-                _degree(other) > _degree(mean) + 1 or other.depth > mean.depth + 4
-                for other in others
-            ):
+            if any(_degree(other) > _degree(mean) + 1 or _open_ended(other) for other in others):
                 raise Stuck(f"the drift of {mean.args[1]} does not close")
             try:
                 self.mean(min(others, key=_degree), setting)
@@ -190,27 +186,10 @@ class Conjectures:
     def tidy(self, setting: Setting, formula: Expr) -> Expr:
         return self.generically(setting, lambda scope: tidy(scope, scope.norm(formula)))[0]
 
-    def partial_sum(self, atom: Expr, around: Setting) -> Sequent:
-        """An equation for a sum whose terms telescope, with any upper limit."""
-        body, bound, low, _ = atom.args
-        last = fresh("m", names_in(atom) | set(around.names))
-        pattern = call("sum", body, bound, low, last)
-        if not pattern.free <= {*around.names, last.value}:
-            raise Stuck(f"no closed form is known for {atom}")
-        setting = around.with_history_of(None).binding(last.value).given(call(">=", last, low))
-        j, summands = common_index([pattern], setting.names)
-        for relation in relations(setting, self.work, summands, j, (low, last)):
-            ends = [substitute(relation.certificate, {j.value: end}) for end in (last + 1, low)]
-            for skip in range(3):  # the certificate may have a pole at the first terms
-                ends[1] = substitute(relation.certificate, {j.value: low + skip})
-                head = call("sum", body, bound, low, low + skip - 1)
-                late = setting.given(call(">=", last, low + skip))
-                try:
-                    closed = self.tidy(late, head + (ends[0] - ends[1]) / relation.multipliers[0])
-                except Stuck:
-                    continue
-                return self.state(late, pattern, closed, (last.value,))
-        raise Stuck(f"the terms of {atom} do not telescope")
+
+def _open_ended(mean: Expr) -> bool:
+    """A mean with a count below the line, or past a threshold, brings in another, without end."""
+    return any(f.op == "/" or (f.op == "if" and ">=" in f.ops) for f in factors_of(mean))
 
 
 def _degree(mean: Expr) -> int:

@@ -164,10 +164,20 @@ def _distinct_blocks(
     known: Conjectures, setting: Setting, process: Expr, r: int
 ) -> tuple[Expr, Expr]:
     """The mean number of ways to pick a block of size s and then r - 1 other blocks of size 1."""
-    s = fresh("s", names_in(process) | set(setting.names))
+    s = fresh("size", names_in(process))
     singletons = call("Z", 1, N) - indicator(call("=", s, 1))
     body = product([call("Z", s, N), *(singletons - used for used in range(r - 1))])
-    return s, _hypergeometric(known, setting.binding(s.value), mean_of(process, body), s, 1)
+    mean = mean_of(process, body)
+    own = Setting(
+        ("n", s.value, *sorted(process.free)),
+        (setting.integers & process.free) | {"n", s.value},
+        (),
+        process,
+    )
+    own = own.given(*(c for c in setting.assumptions if c.free <= {"n", *process.free}))
+    if (own, mean) not in known.families:
+        known.families[own, mean] = _hypergeometric(known, own, mean, s, 1)
+    return s, known.families[own, mean]
 
 
 def size_factor(known: Conjectures, process: Expr, m: Expr) -> Expr:

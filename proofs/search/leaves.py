@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product as tuples
@@ -16,16 +16,15 @@ from urnproof.proofs.kernel.moves import Invalid
 from urnproof.proofs.kernel.rules import Cases, Checker, Identity, Step, Telescoping, Use
 from urnproof.proofs.kernel.scope import RELATION, Scope, negation, within
 from urnproof.proofs.kernel.setting import Sequent, Split, Stuck, readings
-from urnproof.proofs.kernel.signs import NONNEGATIVE, POSITIVE, ZERO
+from urnproof.proofs.kernel.signs import NONNEGATIVE, ZERO
 from urnproof.proofs.search.generic import factors_of, means_in
-from urnproof.proofs.search.telescope import common_index, relations
+from urnproof.proofs.search.telescope import MARGINS, common_index, relations
 from urnproof.proofs.search.tidy import public, tidy
 
 if TYPE_CHECKING:
     from urnproof.proofs.search.prover import Prover
 
 _MAX_SPLITS, _MAX_ROUNDS = 40, 40
-_MARGINS = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2))  # terms left out where a certificate has poles
 _OPAQUE = ("under", "sum", "stirling1", "stirling2")
 
 
@@ -76,7 +75,9 @@ class _Leaf:
         if plan.induction:
             self.checker.induction = plan.induction[0], plan.induction[2]
         self.probed = False
-        self.blocked: list[Expr] = []  # the generators that were made before a normal form failed
+        self.blocked: Iterable[
+            Expr
+        ] = []  # the generators that were made before a normal form failed
         self.failure: Stuck | None = None  # why a closed form was not found
         self.tried: set[object] = set()
 
@@ -94,7 +95,7 @@ class _Leaf:
                 if self.probed and not all(
                     r.holds for r in self.checker.reductions(self.sequent, self.step)
                 ):
-                    raise Stuck("the hypothesis was not needed, but its shift was")
+                    raise Stuck("the terms do not shift to a common base")
                 return self.step
             if isinstance(found, Use):
                 self.step = replace(self.step, uses=(*self.step.uses, found))
@@ -104,7 +105,7 @@ class _Leaf:
 
     def _look(self, scope: Scope) -> Use | _Remainder | None:
         """None if the case is closed; else a hypothesis that would help, or the remainder."""
-        self.blocked = scope.table.trees
+        self.blocked = scope.table.trees.values()
         if scope.empty:
             return None
         induction = self.plan.induction
@@ -112,16 +113,10 @@ class _Leaf:
         if assumed and self.plan.derive and "assumed" not in self.tried:
             self.tried.add("assumed")
             raise Stuck("the assumptions have means")
-        if induction and not self.step.uses:
-            with suppress(Stuck):
-                if not means_in(self.sequent.claim) and all(
-                    r.holds for r in self.checker.reduce(scope, self.sequent.claim, self.step)
-                ):
-                    return None
-            earlier = scope.norm(induction[1]) - 1
-            for mean in means_in(self.sequent.claim) if scope.test(earlier, POSITIVE) else ():
-                self.probed = True
-                scope.steps_above_base(mean.args[0], earlier)
+        if induction and not self.step.uses and self.step.back_to is None:
+            earlier = induction[1] - 1
+            if means_in(self.sequent.claim) and scope.decide(call(">=", earlier, 1)):
+                self.step = replace(self.step, back_to=earlier)
         reductions = self.checker.reduce(scope, self.sequent.claim, self.step)
         left = next((reduction for reduction in reductions if not reduction.holds), None)
         if left is None:
@@ -161,7 +156,11 @@ class _Leaf:
         }
         sums = [scope.table.trees[x] for x in sorted(seen) if scope.table.trees[x].op == "sum"]
         if left.wanted == ZERO:  # factors that cannot vanish are of no interest
-            parts = [Ratio(f) for f, _ in polys.factors(rest.top)[1] if 0 in scope.signs(Ratio(f))]
+            parts = [
+                Ratio(f)
+                for f, _ in polys.factors(rest.top)[1]
+                if len(f) > 4 or 0 in scope.signs(Ratio(f))
+            ]
             rest = parts[0] if len(parts) == 1 else Ratio(rest.top)
         special = any(scope.table.trees[x].op != "name" for x in polys.support(rest))
         return _Remainder(
@@ -259,7 +258,7 @@ class _Leaf:
                     for c, f in zip(relation.multipliers, summands, strict=True)
                     if c != total([])
                 )
-                for first, last in _MARGINS:
+                for first, last in MARGINS:
                     limits = (low + first if first else low, high - last if last else high)
                     if proved := self._certified(
                         Telescoping(j, *limits, terms, relation.certificate, Identity())

@@ -2,29 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
+from urnproof.exact.errors import InputError
 from urnproof.exact.formula import (
     OO,
     OUTCOMES,
+    STATISTICS,
     Expr,
+    N,
     call,
+    fresh,
     name,
+    rewrite,
     time_of,
     walk,
 )
-from urnproof.exact.processes import build
+from urnproof.exact.processes import Urn, build
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel import polys
-from urnproof.proofs.kernel.goal import unequal_orders
+from urnproof.proofs.kernel.goal import almost_surely, unequal_orders
 from urnproof.proofs.kernel.identity import match
-from urnproof.proofs.kernel.laws import counts, law_of, parts_of_law
+from urnproof.proofs.kernel.laws import by_value, counts, law_of, parts_of_law
 from urnproof.proofs.kernel.limits import Diverges
 from urnproof.proofs.kernel.moves import Invalid
 from urnproof.proofs.kernel.rules import (
+    AlmostSure,
     Asymmetry,
     Cases,
     ChainRule,
@@ -36,16 +42,28 @@ from urnproof.proofs.kernel.rules import (
     Proof,
     Step,
     Symmetry,
+    Total,
     Use,
 )
 from urnproof.proofs.kernel.scope import Scope, negation, within
-from urnproof.proofs.kernel.setting import Sequent, Setting, Split, Stuck, Work, readings
+from urnproof.proofs.kernel.setting import (
+    BLOCK_FOLDS,
+    Sequent,
+    Setting,
+    Split,
+    Stuck,
+    Work,
+    readings,
+)
 from urnproof.proofs.kernel.signs import NONNEGATIVE
 from urnproof.proofs.search.conjectures import Conjectures, setting_for
-from urnproof.proofs.search.generic import generically, means_in
+from urnproof.proofs.search.generic import generically, means_in, names_in
 from urnproof.proofs.search.leaves import Plan, close
 from urnproof.proofs.search.products import product_form
+from urnproof.proofs.search.sums import sum_formula
 from urnproof.proofs.search.tidy import tidy
+
+_NO_STRATEGY = Stuck("no strategy applies")
 
 
 class Prover:
@@ -57,6 +75,7 @@ class Prover:
         self.conjectures = Conjectures(work)
         self.results: dict[Sequent, int | Stuck] = {}
         self.wants_binomials = False  # which count of partitions by sizes the claim is nearer to
+        self.root: Setting | None = None  # of the claim
         self.failures: list[tuple[Sequent, Stuck]] = []
 
     def add(self, lemma: Lemma) -> int:
@@ -98,14 +117,14 @@ class Prover:
         return self.add(Lemma(sequent, step))
 
     def _first(self, strategies: Sequence[Callable[[], int]]) -> int:
-        failure = Stuck("no strategy applies")
+        failure = _NO_STRATEGY
         for strategy in strategies:
             try:
                 return strategy()
             except Invalid:
                 raise
             except Stuck as stuck:
-                failure = stuck
+                failure = failure if stuck is _NO_STRATEGY else stuck
         raise failure
 
     def _once(self, sequent: Sequent, strategies: Sequence[Callable[[], int]]) -> int:
@@ -123,7 +142,39 @@ class Prover:
     # The claim
 
     def claim(self, sequent: Sequent, given: tuple[int, ...] = ()) -> int:
-        claim = sequent.claim
+        routes = [partial(self._as_it_stands, sequent, given), partial(self._as_blocks, sequent)]
+        by_blocks = not sequent.claim.ops.isdisjoint(("K", "Z", "shape", "partition"))
+        return self._first(routes[::-1] if by_blocks else routes[:1])
+
+    def _as_blocks(self, sequent: Sequent) -> int:
+        """An urn of a few like colours is a process of blocks, if their number is given a name."""
+        setting, process = sequent.setting, sequent.setting.process
+        labels = (
+            None
+            if process is None or not isinstance(build(process).rule, Urn)
+            else build(process).labels
+        )
+        if process is None or labels is None or labels not in process.args[:1]:
+            raise _NO_STRATEGY
+        g = fresh("g", {*setting.names, *names_in(sequent.claim)})
+        named = process.with_args((g, *process.args[1:]))
+        try:
+            build(named)
+        except InputError:
+            raise _NO_STRATEGY from None
+        claim, *assumptions = (
+            rewrite(f, {process: named}.get) for f in (sequent.claim, *setting.assumptions)
+        )
+        wider = replace(
+            setting.binding(g.value),
+            assumptions=(call("=", g, labels), *assumptions),
+            process=named,
+        )
+        use = Use(self._as_it_stands(Sequent(wider, claim), ()), ((g.value, labels),))
+        return self._checked(sequent, Identity((use,)))
+
+    def _as_it_stands(self, sequent: Sequent, given: tuple[int, ...]) -> int:
+        claim, self.root = sequent.claim, sequent.setting
         self.wants_binomials = any(x.op == "binomial" and "sum" in x.ops for x in walk(claim))
         if claim.op == "exchangeable":
             process = sequent.setting.process
@@ -136,19 +187,25 @@ class Prover:
         if not claim.free and "under" not in claim.ops and not readings(claim):
             return self._first([partial(self._checked, sequent, Evaluation()), derived])
         if readings(claim):
-            return self._first([partial(self._checked, sequent, ChainRule()), derived, *inductions])
+
+            def surely() -> int:
+                if "under" in claim.ops:
+                    raise _NO_STRATEGY
+                return self.add(Lemma(sequent, AlmostSure(self.claim(almost_surely(sequent)))))
+
+            return self._first([partial(self._checked, sequent, ChainRule()), derived, surely])
         if given or not means_in(claim) or claim.op != "=" or "lim" in claim.ops:
             return self._first([derived, *inductions])
-        return self._first([direct, *inductions, derived])
+        return self._first([direct, *inductions, derived, partial(self._widened, sequent)])
 
     def value_of(self, sequent: Sequent) -> tuple[Expr, tuple[Expr, ...]]:
         """A formula with no mean or limit for a quantity, and the generic case in which it holds."""
         rewrites: tuple[int, ...] = ()
-        made: list[Expr] = []
+        made: Iterable[Expr] = []
 
         def job(scope: Scope) -> Expr:
             nonlocal made
-            made = scope.table.trees
+            made = scope.table.trees.values()
             try:
                 return tidy(scope, scope.norm(sequent.claim))
             except Diverges as diverges:
@@ -188,6 +245,19 @@ class Prover:
         step = close(self, unequal_orders(sequent, first, second), Plan(derive=False))
         return self.add(Lemma(sequent, Asymmetry(first, second, step)))
 
+    def _widened(self, sequent: Sequent) -> int:
+        """Without its bounds by n, a claim has no boundary cases, and a stronger hypothesis."""
+        setting, process = sequent.setting, sequent.setting.process
+        own = {"n", *(process.free if process else ())}
+        kept = tuple(c for c in setting.assumptions if "n" not in c.free or c.free <= own)
+        if kept == setting.assumptions:
+            raise _NO_STRATEGY
+        try:
+            wider = self.by_induction(Sequent(replace(setting, assumptions=kept), sequent.claim))
+        except Stuck:
+            raise _NO_STRATEGY from None
+        return self.add(Lemma(sequent, self._with(sequent, Identity((Use(wider),)))))
+
     def _direct(self, sequent: Sequent, plan: Plan, rewrites: tuple[int, ...]) -> int:
         # What is left of a claim with no means is the claim itself, and its inductions come next.
         plan = plan if means_in(sequent.claim) or rewrites else replace(plan, depth=2)
@@ -215,16 +285,37 @@ class Prover:
             if index not in tried and self._serves(self.sequents[index], atom, setting):
                 return index
         if atom.op == "under" and (outcome := atom.args[1].args[0]).op in OUTCOMES:
-            index = self.law(atom.args[0], outcome.op, setting, tried)
+            # The law is stated for the whole domain if it can be, and else for this case.
+            try:
+                index = self.law(atom.args[0], outcome.op, self.root or setting)
+            except Stuck:
+                index = self.law(atom.args[0], outcome.op, setting)
         elif atom.op == "under":
-            index = self._conjectured(self.conjectures.mean(atom, setting))
+            index = self._first(
+                [
+                    lambda: self._conjectured(self.conjectures.mean(atom, setting)),
+                    partial(self._by_value, atom, setting),
+                ]
+            )
         else:
-            sequent = self.conjectures.partial_sum(atom, setting)
+            sequent = sum_formula(self.conjectures, atom, setting)
             index = self._once(sequent, self._inductions(sequent, 1, ())[:1])
         if index in tried:
             raise Stuck(f"the closed form of {atom} does not apply here")
         self.closed_forms.append(index)
         return index
+
+    def _by_value(self, mean: Expr, around: Setting) -> int:
+        """Where the drift of a function of one count does not close, the count's law may be known."""
+        body = mean.args[1].args[0]
+        (count, *others), pinned = readings(body), body.op == "if" and body.args[0].op == "="
+        if others or pinned or count.op not in ("K", "N") or time_of(count) != N:
+            raise _NO_STRATEGY
+        indices = sorted((body.free & around.integers) - mean.args[0].free - {"n"})
+        sequent = Sequent(
+            setting_for(mean, around, tuple(indices)), call("=", mean, by_value(mean, count))
+        )
+        return self._once(sequent, [partial(self._checked, sequent, Total(count))])
 
     def _serves(self, lemma: Sequent, atom: Expr, setting: Setting) -> bool:
         """Whether the lemma is about this generator, for parameters that this setting allows."""
@@ -269,7 +360,7 @@ class Prover:
             return Cases(split.condition, *(self._with(case, step, depth - 1) for case in cases))
         return step
 
-    def law(self, process: Expr, outcome: str, around: Setting, tried: tuple[int, ...] = ()) -> int:
+    def law(self, process: Expr, outcome: str, around: Setting) -> int:
         """The lemma P(outcome) = a product, by the chain rule and a counting lemma."""
         history = around.process or process
         setting = setting_for(law_of(process, outcome) + law_of(history, outcome), around)
@@ -297,9 +388,12 @@ def renumbered(step: Step, place: Callable[[int], int]) -> Step:
             tuple(u if u.lemma is None else replace(u, lemma=place(u.lemma)) for u in step.uses),
             tuple(map(place, step.rewrites)),
             tuple(replace(t, step=renumbered(t.step, place)) for t in step.telescopings),
+            step.back_to,
         )
     if isinstance(step, Asymmetry):
         return replace(step, step=renumbered(step.step, place))
+    if isinstance(step, AlmostSure):
+        return AlmostSure(place(step.lemma))
     if isinstance(step, Counting):
         return replace(step, finer=place(step.finer))
     return Symmetry(place(step.law)) if isinstance(step, Symmetry) else step
@@ -310,7 +404,7 @@ def _induction_variables(sequent: Sequent) -> list[str]:
     ranks: dict[str, int] = {}
     for node in walk(sequent.claim):
         places = []
-        if node.op in ("K", "Z", "N", "X"):
+        if node.op in STATISTICS + BLOCK_FOLDS:
             places = [(0, time_of(node))]
         elif node.op in ("sum", "prod", "stirling1", "stirling2", "harmonic"):
             places = [(1, node.args[3 if node.op in ("sum", "prod") else 0])]
@@ -332,7 +426,7 @@ def _measure(scope: Scope, variable: Expr) -> Expr:
         raise Stuck(f"{variable} is fixed")
     if scope.signs(value) <= NONNEGATIVE:
         return variable
-    for bound, _ in scope.facts.bounds.values():
+    for bound in (bound.poly for bound in scope.facts.bounds):
         line = polys.linear(Ratio(bound), min(polys.support(value)))
         if (
             line

@@ -12,7 +12,7 @@ from urnproof.proofs.kernel import polys
 from urnproof.proofs.kernel.functions import small
 from urnproof.proofs.kernel.scope import Scope
 from urnproof.proofs.kernel.setting import Setting, Stuck, Work
-from urnproof.proofs.search.generic import generically, names_in
+from urnproof.proofs.search.generic import exclusions, generically, names_in
 from urnproof.proofs.search.gosper import Kind, certificates, shifted
 from urnproof.proofs.search.telescope import by_kind, term_ratio
 from urnproof.proofs.search.tidy import tidy
@@ -40,7 +40,7 @@ def solve(
         """A solution for the part of b that telescopes, the part that does not, and the start."""
         x, step = min(polys.support(scope.norm(N))), scope.norm(a)
         solved, left = [], []
-        watched = [step.top, step.bottom]
+        watched = []
         for term, multiple in by_kind(scope, scope.norm(b), N).items():
             ratio = term_ratio(scope.setting, work, term, N) if step else None
             kind = Kind(ratio and scope.norm(ratio) / shifted(step, x), [multiple])
@@ -51,8 +51,10 @@ def solve(
                 break
             else:
                 left.append(scope.tree(multiple) * term)
+                watched.append(step.top)  # the summing factor will divide
         lines = (polys.linear(Ratio(f), x) for p in watched for f, _ in polys.factors(p)[1])
         roots = [small(-line[0] / line[1], _LATEST_START - 2) or 0 for line in lines if line]
+        roots = [root for root in roots if 0 in scope.signs(scope.norm(N) - root)]
         return total(solved), total(left), max([start - 1, *roots]) + 1
 
     (y, rest, first), _ = generically(setting.given(call(">=", N, start)), work, particular)
@@ -70,8 +72,25 @@ def solve(
         term = at(rest, j) / at(growth, j + 1)
         general = y + growth * (initial + call("sum", term, j, low, N - 1))
     late = setting.given(call(">=", N, first))
-    general = generically(late, work, lambda scope: tidy(scope, scope.norm(general)))[0]
-    while first > 1 and _same(setting, work, at(general, first - 1), value_at(first - 1)):
+    general, taken = generically(late, work, lambda scope: tidy(scope, scope.norm(general)))
+    first = max(first, first_generic(taken))
+    poles = set(
+        exclusions(setting.given(call(">=", N, _LATEST_START)), work, general, frozenset("n"))
+    )
+
+    def regular(n: int) -> bool:
+        """A pole that is only there for this n, such as theta + n - 2 = 0, is a removable one."""
+        return poles >= set(exclusions(setting, work, at(general, n), frozenset()))
+
+    if any("n" in c.free and c.free - {"n"} for c in taken):
+        first = 1 + max(
+            (n for n in range(first, _LATEST_START) if not regular(n)), default=first - 1
+        )
+    while (
+        first > 1
+        and regular(first - 1)
+        and _same(setting, work, at(general, first - 1), value_at(first - 1))
+    ):
         first -= 1
     for n in reversed(range(1, first)):
         value = generically(setting, work, lambda s, n=n: tidy(s, s.norm(value_at(n))))[0]

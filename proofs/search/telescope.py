@@ -15,6 +15,7 @@ from urnproof.proofs.kernel.setting import Sequent, Setting, Stuck, Work
 from urnproof.proofs.search.generic import generically
 from urnproof.proofs.search.gosper import Kind, certificates
 
+MARGINS = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2))  # terms left out where a certificate has poles
 _ROOM = 3  # how far inside its range the index is taken to be
 
 

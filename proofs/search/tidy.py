@@ -7,10 +7,12 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from urnproof.exact.evaluate import SIGNS
 from urnproof.exact.formula import (
     ONE,
     ZERO,
     Expr,
+    N,
     call,
     fresh,
     num,
@@ -60,6 +62,26 @@ def public(formula: Expr, process: Expr | None) -> Expr:
         )
 
     return rewrite(formula, plain)
+
+
+def both_sides(relation: Expr) -> Expr:
+    """A relation with its negative terms moved across: i - n - 1 >= 0 as i >= n + 1."""
+    sides: tuple[list[Expr], list[Expr]] = [], []
+
+    def place(term: Expr, side: int) -> None:
+        if term.op in ("+", "neg"):
+            for part in term.args:
+                place(part, side ^ (term.op == "neg"))
+        elif term != ZERO:
+            sides[side].append(term)
+
+    if relation.op not in SIGNS or relation.args[1] != ZERO:
+        return relation
+    place(relation.args[0], 0)
+    op, left, right = relation.op, total(sides[0]), total(sides[1])
+    if not left.free or (left == N and right.free):
+        op, left, right = op.translate(str.maketrans("<>", "><")), right, left
+    return call(op, left, right)
 
 
 def tidy(scope: Scope, value: Ratio) -> Expr:
@@ -132,7 +154,10 @@ def _generator(scope: Scope, tree: Expr) -> Expr:
         body = _sum(inner, inner.norm(body))
         if tree.op == "sum" and limits[0] == ONE and body == 1 / j:
             return call("harmonic", limits[1])
-        return call(tree.op, body, j, *limits)
+        tree = call(tree.op, body, j, *limits)
+        if body.op == "neg" and tree.op == "sum":
+            return -call("sum", body.args[0], j, *limits)
+        return tree
     if tree.op in ("under", "name"):
         return tree
     return tree.with_args(_linear(scope, scope.norm(arg)) for arg in tree.args)
@@ -141,6 +166,9 @@ def _generator(scope: Scope, tree: Expr) -> Expr:
 def _product(scope: Scope, value: Ratio) -> Expr:
     if not value:
         return ZERO
+    if (folded := _inside_a_sum(scope, value)) is not None:
+        return folded
+    value, written = _block_products(scope, value)
     factors: list[Power] = []
     gammas: list[Power] = []
     powers: dict[Expr, Ratio] = {}
@@ -153,9 +181,16 @@ def _product(scope: Scope, value: Ratio) -> Expr:
             powers[tree.args[0]] = powers.get(tree.args[0], 0) + scope.norm(tree.args[1]) * exponent
         else:
             factors += [(Ratio(poly), 1 if exponent > 0 else -1)] * abs(exponent)
-    gammas = [_absorbed(gamma, factors) for gamma in gammas]
+    gammas = [_absorbed(scope, gamma, factors) for gamma in gammas]
     rest = value / _value_of(scope, gammas, powers)
-    written = _factorials(scope, gammas)
+    for argument, side in gammas:  # rf(50, n), not (n + 49)!/49!
+        start = argument - _whole_part(scope, argument)
+        if start != argument and polys.offset(start) > 3 and scope.signs(start) <= POSITIVE:
+            rising = call("rf", _linear(scope, start), _linear(scope, argument - start))
+            return _times(
+                _product(scope, value / scope.norm(rising) ** side), [*written, (rising, side)]
+            )
+    written += _factorials(scope, gammas)
     for base, exponent in powers.items():
         own = scope.norm(base)
         for side in (1, -1):  # take in the plain powers of the same base
@@ -167,6 +202,59 @@ def _product(scope: Scope, value: Ratio) -> Expr:
         side = -1 if scope.tree(exponent).op == "neg" and len(exponent.top) == 1 else 1
         written.append((_linear(scope, own) ** _linear(scope, exponent * side), side))
     return _quotient(scope, rest, written)
+
+
+def _whole_part(scope: Scope, value: Ratio) -> Ratio:
+    """The terms that are whole multiples of integers, without the constant."""
+    terms = (Ratio(polys.monomial(m)) * c for m, c in polys.terms(value.top // value.bottom) if m)
+    return sum(filter(scope.is_integer, terms), constant(0))
+
+
+def _times(tree: Expr, more: list[tuple[Expr, int]]) -> Expr:
+    if tree.op == "neg":
+        return -_times(tree.args[0], more)
+    lines = [
+        list(t.args if t.op == "*" else [t] * (t != ONE))
+        for t in (tree.args if tree.op == "/" else (tree, ONE))
+    ]
+    for factor, side in more:
+        lines[side < 0].append(factor)
+    return product(lines[0]) / product(lines[1]) if lines[1] else product(lines[0])
+
+
+def _inside_a_sum(scope: Scope, value: Ratio) -> Expr | None:
+    """Factorials that were taken out of a sum go back in, to make binomial coefficients."""
+    trees = {x: scope.table.trees[x] for x in polys.support(value)}
+    sums = [x for x, tree in trees.items() if tree.op == "sum" and "Gamma" in tree.ops]
+    if len(sums) != 1 or not (line := polys.linear(value, sums[0])) or line[0]:
+        return None
+    body, j, low, high = trees[sums[0]].args
+    return _generator(scope, call("sum", scope.tree(line[1]) * body, j, low, high))
+
+
+def _block_products(scope: Scope, value: Ratio) -> tuple[Ratio, list[tuple[Expr, int]]]:
+    """Take out the products over blocks, and powers Gamma(x)^K with them, as one product."""
+    parts = [
+        (scope.table.trees[x], Ratio(f), e)
+        for f, e in polys.factored(value)[1]
+        if (x := polys.lone(f)) is not None
+    ]
+    folds = [part for part in parts if part[0].op == "blockprod"]
+    if not folds:
+        return value, []
+    _, m, t = folds[0][0].args
+    folds += [
+        p
+        for p in parts
+        if p[0].op == "^" and p[0].args[0].op == "Gamma" and p[0].args[1] == call("K", t)
+    ]
+    for _, factor, exponent in folds:
+        value /= factor**exponent
+    body = product(tree.args[0] ** exponent for tree, _, exponent in folds)
+    written = _generator(scope, call("blockprod", body, m, t))
+    if (h := written.args[0]).op == "/" and h.args[0] == ONE:
+        return value, [(call("blockprod", h.args[1], m, t), -1)]
+    return value, [(written, 1)]
 
 
 def _value_of(scope: Scope, gammas: list[Power], powers: dict[Expr, Ratio]) -> Ratio:
@@ -182,19 +270,20 @@ def _value_of(scope: Scope, gammas: list[Power], powers: dict[Expr, Ratio]) -> R
     return result
 
 
-def _absorbed(gamma: Power, factors: list[Power]) -> Power:
+def _absorbed(scope: Scope, gamma: Power, factors: list[Power]) -> Power:
     """x Gamma(x) is Gamma(x + 1), and Gamma(x)/(x - 1) is Gamma(x - 1). Used factors are removed."""
     argument, side = gamma
-    while True:
-        for position, (factor, own) in enumerate(factors):
-            step = 1 if own == side else -1
-            edge = argument if step > 0 else argument - 1
-            if edge.constant() is None and (factor / Ratio(edge.top)).constant() is not None:
-                argument += step
-                del factors[position]
-                break
-        else:
-            return argument, side
+    for step, edge in ((1, argument), (-1, argument - 1)):
+        needed = [(Ratio(f), side * step) for f, e in polys.factors(edge.top)[1] for _ in range(e)]
+        if (
+            needed
+            and all(factors.count(f) >= needed.count(f) for f in needed)
+            and not scope.signs(edge) <= NEGATIVE
+        ):
+            for factor in needed:
+                factors.remove(factor)
+            return _absorbed(scope, (argument + step, side), factors)
+    return gamma
 
 
 def _factorials(scope: Scope, gammas: list[Power]) -> list[tuple[Expr, int]]:
@@ -239,6 +328,18 @@ def _factorials(scope: Scope, gammas: list[Power]) -> list[tuple[Expr, int]]:
 def _quotient(scope: Scope, rest: Ratio, written: list[tuple[Expr, int]]) -> Expr:
     scale, parts = polys.factored(rest)
     counted: dict[tuple[int, Expr], int] = {}
+    for poly, exponent in parts:  # a run of factors is a rising or a falling factorial
+        own = {str(f) for f, e in parts if e == exponent}
+        length = next(k for k in range(len(own) + 1) if str(poly + k) not in own)
+        if length > 3 and str(poly - 1) not in own:
+            low, high = Ratio(poly), Ratio(poly + length - 1)
+            run = (
+                call("ff", _linear(scope, high), length)
+                if scope.is_integer(low)
+                else call("rf", _linear(scope, low), length)
+            )
+            side = 1 if exponent > 0 else -1
+            return _quotient(scope, rest / scope.norm(run) ** side, [*written, (run, side)])
     for poly, exponent in parts:
         signs, negative = scope.signs(Ratio(poly)), scope.tree(Ratio(poly)).op == "neg"
         flip = signs <= NEGATIVE | ONLY_ZERO or (negative and not signs <= NONNEGATIVE)

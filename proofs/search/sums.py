@@ -1,0 +1,75 @@
+"""Closed forms for finite sums: Gosper's if the terms telescope, else by Zeilberger's recurrence."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from urnproof.exact.formula import Expr, N, call, fresh, substitute
+from urnproof.proofs.kernel.identity import reduce
+from urnproof.proofs.kernel.rules import Identity, Telescoping
+from urnproof.proofs.kernel.scope import Scope
+from urnproof.proofs.kernel.setting import Sequent, Setting, Stuck
+from urnproof.proofs.search import recurrences
+from urnproof.proofs.search.conjectures import Conjectures
+from urnproof.proofs.search.generic import names_in
+from urnproof.proofs.search.recurrences import at
+from urnproof.proofs.search.telescope import MARGINS, common_index, relations
+
+
+def sum_formula(known: Conjectures, atom: Expr, around: Setting) -> Sequent:
+    body, bound, low, high = atom.args
+    setting = around.with_history_of(None)
+    if "under" not in atom.ops and body.free | low.free <= {*setting.names, bound.value}:
+        with suppress(Stuck):
+            if body.free.isdisjoint(high.free):
+                return _indefinite(known, atom, setting)
+        if "n" in high.free - low.free and high.free <= set(setting.names):
+            return _definite(known, atom, setting)
+    raise Stuck(f"no closed form is known for {atom}")
+
+
+def _indefinite(known: Conjectures, atom: Expr, around: Setting) -> Sequent:
+    """An equation for the sum with any upper limit."""
+    body, bound, low, _ = atom.args
+    last = fresh("m", names_in(atom) | set(around.names))
+    pattern, setting = call("sum", body, bound, low, last), around.binding(last.value)
+    j, summands = common_index([pattern], setting.names)
+    for relation in relations(setting, known.work, summands, j, (low, last)):
+        for skip in range(3):  # the certificate may have a pole at the first terms
+            ends = [substitute(relation.certificate, {j.value: e}) for e in (last + 1, low + skip)]
+            head = call("sum", body, bound, low, low + skip - 1)
+            late = setting.given(call(">=", last, low + skip if skip else low))
+            with suppress(Stuck):
+                closed = known.tidy(late, head + (ends[0] - ends[1]) / relation.multipliers[0])
+                return known.state(late, pattern, closed, (last.value,))
+    raise Stuck(f"the terms of {atom} do not telescope")
+
+
+def _definite(known: Conjectures, atom: Expr, around: Setting) -> Sequent:
+    """The solution of a recurrence c S(n + 1) + d S(n) = b, if the sum S has one."""
+    kept = tuple(c for c in around.assumptions if "n" not in c.free)
+    setting = replace(around, assumptions=kept).given(call(">=", N, 1))
+    sums, (low, high) = [at(atom, N + 1), atom], atom.args[2:]
+    j, summands = common_index(sums, setting.names)
+    for relation in relations(setting, known.work, summands, j, (low, high))[:1]:
+        c, d = relation.multipliers
+        terms = tuple(zip(relation.multipliers, summands, strict=True))
+        for first, last in MARGINS:
+            step = Telescoping(j, low + first, high - last, terms, relation.certificate, Identity())
+
+            def rest(
+                scope: Scope, fact: Expr = step.conclusion(), left: Expr = c * sums[0] + d * atom
+            ) -> Expr:  # noqa: B008
+                return scope.tree(reduce(scope, call("=", left, 0), [fact])[0].rest)
+
+            with suppress(Stuck):
+                b, taken = known.generically(setting, rest)
+                a, start = known.closed(setting, -d / c), recurrences.first_generic(taken)
+                if "sum" not in b.ops:
+                    closed = recurrences.solve(
+                        setting, known.work, a, b / c, lambda n: at(atom, n), start
+                    )
+                    if "sum" not in closed.ops:
+                        return known.state(setting, atom, closed, ())
+    raise Stuck(f"no closed form is known for {atom}")
