@@ -14,16 +14,16 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from urnproof.enumerate.next_draw import block_weights
 from urnproof.enumerate.nullspace import null_vector
-from urnproof.exact.errors import InputError, LimitError, Unevaluated
+from urnproof.enumerate.weights import Shape, Weights
+from urnproof.enumerate.wholes import quotient
+from urnproof.exact.errors import InputError, LimitError
 from urnproof.exact.evaluate import Point
-from urnproof.exact.numbers import Rational, Value, divide, plain
+from urnproof.exact.numbers import Value, divide, plain
 from urnproof.exact.processes import Removal
 from urnproof.exact.progress import report
 from urnproof.exact.ratio import Ratio, fraction
 
-Shape = tuple[int, ...]
 Rows = dict[Shape, dict[Shape, Value]]
 Mass = dict[Shape, Any]  # integers, or symbolic values, over one denominator
 Move = Callable[[Mass], tuple[Mass, int]]  # also gives the factor by which the denominator grew
@@ -31,33 +31,18 @@ MAX_SECONDS = 60  # of work, as judged from the sizes: the same on every machine
 
 
 class _Chain:
-    def __init__(self, rule: Removal, point: Point) -> None:
+    def __init__(self, rule: Removal, point: Point, divisors: set[Ratio] | None = None) -> None:
         self.n: int = point["n"]
+        self.weights = Weights(rule.refill, point, divisors)
         names = rule.refill.join.free | rule.refill.new.free
-        self.weights = block_weights(rule.refill, point)
-        self.moves = cache(self._moves)
         self.symbolic = any(isinstance(point[word], Ratio) for word in names)
-        if not all(isinstance(w, Rational | Ratio) for w in self.weights((1,)).values()):
-            raise Unevaluated("a chain is solved only at rational or symbolic parameters")
+        self.moves = cache(self._chances if self.symbolic else self.weights.shape_moves)
         self.bits = (self.moves((1,))[1] * self.n).bit_length()  # of one item's denominator
 
-    def _moves(self, shape: Shape) -> tuple[list[tuple[Shape, Any]], int]:
-        """Where one more item leads, with weights, and their total."""
-        moves = []
-        weights = self.weights(shape)
-        scale = 1 if self.symbolic else math.lcm(*(w.denominator for w in weights.values()))
-        for size, weight in weights.items():
-            weight = weight if self.symbolic else weight.numerator * scale // weight.denominator
-            if weight and size:
-                place = shape.index(size)
-                after = (*shape[:place], size + 1, *shape[place + 1 :])
-                moves.append((after, weight * shape.count(size)))
-            elif weight:
-                moves.append(((*shape, 1), weight))
-        total = sum(weight for _, weight in moves)
-        if self.symbolic:
-            return [(after, divide(weight, total)) for after, weight in moves], 1
-        return moves, total
+    def _chances(self, shape: Shape) -> tuple[list[tuple[Shape, Any]], int]:
+        """Symbolic weights are divided out at once, so that every denominator is an integer."""
+        moves, total = self.weights.shape_moves(shape)
+        return [(after, quotient(weight, total)) for after, weight in moves], 1
 
     def grow(self, mass: Mass) -> tuple[Mass, int]:
         """One item returns."""
@@ -158,7 +143,7 @@ def chain_law(
     """The stationary law of the shape, or its law after `steps` steps from all singletons."""
     if point["n"] == 0:
         return {(): 1}
-    chain = _Chain(rule, point)
+    chain = _Chain(rule, point, divisors)
     chain.afford(steps, effort)
     mass: Mass = _stationary(chain) if steps is None else {(1,) * chain.n: 1}
     for done in range(steps or 0):

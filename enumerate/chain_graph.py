@@ -10,7 +10,8 @@ from typing import Any
 
 import networkx as nx
 
-from urnproof.enumerate.chain import Rows, Shape
+from urnproof.enumerate.chain import Rows
+from urnproof.enumerate.weights import Shape
 from urnproof.exact.numbers import Value, multiply
 
 

@@ -18,7 +18,7 @@ from urnproof.exact.formula import BLOCKS, ITEMS, ONE, ZERO
 from urnproof.exact.processes import Blocks, Urn
 from urnproof.exact.progress import report
 
-MAX_LABELS = 10**7  # if it matters which label a block takes
+MAX_LABELS = 10**7  # of an urn that is kept colour by colour
 _STRETCH = 1 << 15  # draws made at once: few enough to stay in the cache
 _UNKNOWN = -1
 _PATIENCE = 12  # rounds of guessing at a stretch before it is halved
@@ -43,11 +43,11 @@ def affine(rule: Blocks, point: Point) -> Affine | None:
         return None
     first = rule.weight(ONE)
     total = first * BLOCKS + later * (ITEMS - BLOCKS) + rule.new
-    proportional = polynomial(first - later, point) == {}
+    proportional = polynomial(first - later, point, cancel=True) == {}
     counts_blocks = not proportional or "blocks" in rule.join.ops | rule.new.ops
     total = total if counts_blocks else later * ITEMS + rule.new
-    terms = polynomial(total, point)
-    steady = not counts_blocks or (terms is not None and not any(j for _, j in terms))
+    by_block = slope(total, frozenset({"blocks"}))
+    steady = by_block is not None and polynomial(by_block, point, cancel=True) == {}
     one, more, new, whole = (in_floats(w, point) for w in (first, later, rule.new, total))
     return Affine(one, more, new, whole, counts_blocks, steady and "blocks" not in rule.join.ops)
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from urnproof.exact.errors import InputError, Undefined, Unevaluated
-from urnproof.exact.evaluate import Evaluator, Point, evaluate
+from urnproof.exact.evaluate import SIGNS, Evaluator, Point, evaluate
 from urnproof.exact.formula import ONE, ZERO, Expr, call, product, total
 from urnproof.exact.numbers import Value, ball
 from urnproof.exact.ratio import Ratio, fraction, variables
@@ -65,7 +65,7 @@ def slope(formula: Expr, ops: frozenset[str]) -> Expr | None:
     if len(slopes) < len(args):
         return None
     if op == "+":
-        return total(slopes)
+        return total(slopes[place] for place in moving)
     if op == "*" and len(moving) == 1:
         return product(slopes[p] if p in moving else arg for p, arg in enumerate(args))
     if op in ("neg", "/", "sum") and moving == [0]:
@@ -96,6 +96,14 @@ def in_floats(formula: Expr, point: Point) -> Weight:
         return lambda items, blocks: constant
     if (terms := polynomial(formula, point)) is not None:
         return _from_terms(terms)
+    if formula.op == "if" and (test := formula.args[0]).op in SIGNS:
+        gap = polynomial(test.args[0] - test.args[1], point)
+        if gap is not None and all(abs(c.numerator) * c.denominator < 2**30 for c in gap.values()):
+            sign, signs = _from_terms(gap), list(SIGNS[test.op])
+            yes, no = (in_floats(branch, point) for branch in formula.args[1:])
+            return lambda *state: np.where(
+                np.isin(np.sign(sign(*state)), signs), yes(*state), no(*state)
+            )
     if formula.op not in _NUMPY:
         return _point_by_point(formula, point)
     parts = [in_floats(arg, point) for arg in formula.args]

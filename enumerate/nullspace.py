@@ -8,6 +8,7 @@ from typing import Any
 
 from flint import fmpz_mat
 
+from urnproof.enumerate.wholes import cleared
 from urnproof.exact.progress import report
 from urnproof.exact.ratio import Ratio, times
 
@@ -39,7 +40,7 @@ def _in_integers(balance: Sequence[Sequence[int]]) -> list[int] | None:
 def _in_polynomials(balance: Sequence[Sequence[Any]], symbol: Ratio) -> list[Ratio] | None:
     """Bareiss's elimination, in which every division is exact."""
     size, one = len(balance), symbol.lift(1).top
-    rows = [_cleared([symbol.lift(x) for x in row]) + [0 * one] for row in balance[1:]]
+    rows = [cleared([symbol.lift(x) for x in (*row, 0)]) for row in balance[1:]]
     rows.append([one] * (size + 1))
     previous = one
     for column in range(size):
@@ -58,10 +59,3 @@ def _in_polynomials(balance: Sequence[Sequence[Any]], symbol: Ratio) -> list[Rat
         known = sum(map(times, row[column + 1 : size], solution), 0 * one)
         solution.insert(0, (times(row[size], previous) - known) / row[column])
     return [Ratio(x) for x in solution]
-
-
-def _cleared(row: list[Ratio]) -> list[Any]:
-    common = row[0].bottom
-    for entry in row:
-        common = times(common, entry.bottom / common.gcd(entry.bottom))
-    return [times(entry.top, common / entry.bottom) for entry in row]

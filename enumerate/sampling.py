@@ -17,6 +17,7 @@ from urnproof.exact.progress import report
 
 MAX_DRAWS = 10**8  # of one run, which is held in memory
 MAX_TOTAL_DRAWS = 10**11
+_MAX_NAMES = 2 * 10**9  # labels times runs, if it matters which label a block takes
 _BATCH = 1 << 20  # draws, over all the runs that are made together
 Sampler = Callable[[int, int, np.random.Generator], Array]  # of the draws and the runs
 
@@ -61,17 +62,19 @@ def sample_labels(
     if n > MAX_DRAWS or n * runs > MAX_TOTAL_DRAWS:
         raise LimitError(f"a simulation has at most {MAX_DRAWS:,} draws a run, and 10^11 in all")
     count = 0 if process.labels is None else evaluate(process.labels, point)
-    if named and count > MAX_LABELS:
-        raise LimitError(f"with over {MAX_LABELS:,} labels, simulate shape or its statistics")
+    if named and count > min(MAX_LABELS, _MAX_NAMES // runs):
+        raise LimitError(f"{count:,} labels are too many to list: ask for shape, K or Z(i)")
     sampler: Sampler
     renamed = False
-    if urn := copying.own_colour_urn(rule, point):
+    # Labels that far outnumber the draws are cheaper to keep as blocks.
+    by_colour = named or count <= n or isinstance(rule, Urn)
+    if by_colour and (urn := copying.own_colour_urn(rule, point)):
         sampler = partial(copying.colour_labels, *urn)
     elif isinstance(rule, Urn):
         sampler = partial(stepwise.colour_labels, rule, point)
     else:
         sampler, renamed = _blocks(rule, point), named and count > 0
-    together = max(1, _BATCH // max(n, count if count <= MAX_LABELS else 0))
+    together = max(1, _BATCH // max(n, count if by_colour else 0))
     for done in range(0, runs, together):
         report("runs", done, runs)
         labels = sampler(n, min(together, runs - done), random)
@@ -79,7 +82,7 @@ def sample_labels(
 
 
 def _blocks(rule: Blocks, point: Point) -> Sampler:
-    form, weights = copying.affine(rule, point), stepwise.Weights(rule, point)
+    form, weights = copying.affine(rule, point), stepwise.FloatWeights(rule, point)
 
     def sampler(n: int, runs: int, random: np.random.Generator) -> Array:
         begun = copying.block_labels(form, n, runs, random) if form else np.zeros((runs, 1), int)

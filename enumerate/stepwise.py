@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
 from functools import lru_cache
 from random import Random
 
 import numpy as np
 
-from urnproof.enumerate.floats import Array, as_float, float_at
-from urnproof.enumerate.next_draw import NEW, block_weights, check_balls
-from urnproof.exact.errors import InputError, LimitError
-from urnproof.exact.evaluate import Point, evaluate
+from urnproof.enumerate.floats import Array, float_at
+from urnproof.enumerate.weights import Weights
+from urnproof.enumerate.wholes import cleared
+from urnproof.exact.errors import InputError, LimitError, Unevaluated
+from urnproof.exact.evaluate import Point
 from urnproof.exact.formula import Expr
-from urnproof.exact.numbers import add, divide, multiply, pairwise
 from urnproof.exact.processes import Blocks, Removal, Urn
 from urnproof.exact.progress import report
 
 Spectrum = tuple[tuple[int, int], ...]  # each size that a block has, with how many have it
 MAX_CHAIN_ITEMS = 10**6
+NEW = 0  # stands where a block's size would, for founding one
 _REPORT_EVERY = 1 << 14
 
 
@@ -43,16 +43,16 @@ def _tables(formula: Expr, point: Point) -> Callable[[int, int], _Table]:
     return lambda items, blocks: table(items * by_items, blocks * by_blocks)
 
 
-class Weights:
+class FloatWeights:
     def __init__(self, rule: Blocks, point: Point) -> None:
         self.join, self.new = _tables(rule.join, point), _tables(rule.new, point)
-        self.exact = block_weights(rule, point)
+        self.exact = Weights(rule, point)
 
 
 class _Crowd:
     """Blocks, kept by size, that items join one at a time."""
 
-    def __init__(self, weights: Weights, sizes: Iterable[int], random: Random) -> None:
+    def __init__(self, weights: FloatWeights, sizes: Iterable[int], random: Random) -> None:
         self.weights, self.uniform = weights, random.random
         self.by_size: dict[int, list[int]] = {}
         self.items = self.blocks = 0
@@ -103,11 +103,14 @@ class _Crowd:
     def _shares(self) -> dict[int, float]:
         """The weights over their total, worked exactly. This is where a bad rule is refused."""
         shape = tuple(size for size, count in self.spectrum()[::-1] for _ in range(count))
-        weights = self.weights.exact(shape)
-        masses = (multiply(w, shape.count(size) or 1) for size, w in weights.items())
-        total = pairwise(add, masses, 0)
-        shares = {size: as_float(divide(weight, total)) for size, weight in weights.items()}
-        return {size: share if share > 0 else 0.0 for size, share in shares.items()}
+        try:
+            chances = self.weights.exact.draws(shape)
+        except Unevaluated:
+            fault = "a weight is negative, or too large or small for floating point"
+            raise InputError(f"the rule cannot make draw {self.items + 1}: {fault}") from None
+        shares = dict.fromkeys((NEW, *shape), 0.0)
+        sizes = (*shape, NEW)
+        return shares | {sizes[label - 1]: float(chance) for label, chance in chances}
 
     def _take(self, size: int) -> int:
         labels = self.by_size[size]
@@ -130,7 +133,7 @@ def _pieces(start: int, n: int) -> Iterator[tuple[int, int]]:
         yield begin, min(n, begin + _REPORT_EVERY)
 
 
-def block_labels(weights: Weights, begun: Array, n: int, random: np.random.Generator) -> Array:
+def block_labels(weights: FloatWeights, begun: Array, n: int, random: np.random.Generator) -> Array:
     """These runs, carried on to n draws. Labels are in order of appearance."""
     source, labels = _python_random(random), np.empty((len(begun), n), np.int32)
     labels[:, : begun.shape[1]] = begun
@@ -143,48 +146,47 @@ def block_labels(weights: Weights, begun: Array, n: int, random: np.random.Gener
 
 def colour_labels(rule: Urn, point: Point, n: int, runs: int, random: np.random.Generator) -> Array:
     """Colours from any urn. The balls are kept exactly, so an urn runs out just when it should."""
-    rows = [[evaluate(entry, point) for entry in row] for row in (rule.start, *rule.add)]
-    if not all(isinstance(entry, int | Fraction) for row in rows for entry in row):
-        raise InputError("an urn needs rational numbers of balls")
-    scale = math.lcm(*(entry.denominator for row in rows for entry in row))
-    start, *added = ([int(entry * scale) for entry in row] for row in rows)
+    weights, width = Weights(rule, point), len(rule.start)
+    wholes = cleared([entry for row in (weights.urn[0], *weights.urn[1]) for entry in row])
+    start, *added = (wholes[i : i + width] for i in range(0, len(wholes), width))
     changes = [[(colour, change) for colour, change in enumerate(row) if change] for row in added]
     below, labels = _python_random(random).randrange, np.empty((runs, n), np.int16)
 
-    def draws(balls: list[int], begin: int, end: int) -> Iterator[int]:
-        for time in range(begin, end):
+    def draws(balls: list[int], sizes: list[int], count: int) -> Iterator[int]:
+        for _ in range(count):
             if (total := sum(balls)) <= 0 or min(balls) < 0:
-                check_balls([Fraction(count, scale) for count in balls], time)
+                weights.draws(sizes)  # which refuses this state, and says why
             ball, drawn = below(total), 0
             while (ball := ball - balls[drawn]) >= 0:
                 drawn += 1
             for colour, change in changes[drawn]:
                 balls[colour] += change
+            sizes[drawn] += 1
             yield drawn
 
     for row in labels:
-        balls = start.copy()
+        balls, sizes = start.copy(), [0] * width
         for begin, end in _pieces(0, n):
-            row[begin:end] = list(draws(balls, begin, end))
+            row[begin:end] = list(draws(balls, sizes, end - begin))
     return labels
 
 
 def removal_states(
-    rule: Removal, point: Point, runs: int, seed: int, steps: int, burn_in: int
+    rule: Removal, point: Point, runs: int, seed: int, seen: range
 ) -> Iterator[Iterator[Spectrum]]:
-    """For each run from all singletons, its states after steps burn_in + 1, ..., steps."""
+    """For each run from all singletons, its states after the steps that are `seen`."""
     if point["n"] > MAX_CHAIN_ITEMS:
         raise LimitError(f"a simulated chain has at most {MAX_CHAIN_ITEMS:,} items")
-    weights, source = Weights(rule.refill, point), Random(seed)
+    weights, source, steps = FloatWeights(rule.refill, point), Random(seed), seen[-1]
 
     def states(run: int) -> Iterator[Spectrum]:
         crowd = _Crowd(weights, [1] * point["n"], source)
-        for step in range(steps):
+        for step in range(1, steps + 1):
             if step % 1024 == 0:
                 report("steps", run * steps + step, runs * steps)
             for _ in range(crowd.remove()):
                 crowd.draw()
-            if step >= burn_in:
+            if step in seen:
                 yield crowd.spectrum()
 
     return map(states, range(runs))

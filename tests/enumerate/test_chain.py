@@ -130,7 +130,8 @@ def test_a_rule_that_is_no_probability_is_refused():
 
 @pytest.mark.parametrize(("u", "end"), [(0, (5,)), (1, (1,) * 5)])
 def test_at_an_end_point_one_shape_absorbs(u, end):
-    assert chain_law(RULE, point := {"n": 5, "u": u}) == {end: 1}
+    point = {"n": 5, "u": u}
+    assert chain_law(RULE, point) == {end: 1}
     found = structure(transitions(RULE, point))
     assert (found.irreducible, found.recurrent, found.period) == (False, (end,), 1)
     assert found.cycle is None
