@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -21,6 +22,7 @@ _HEADINGS = {
     "note": r"(note|comment|remark)s?",
 }
 _NUMBER = re.compile(r"[-+−]?(\d[\d., '’]*|\.\d+)([eE][-+]?\d{1,3})?")
+_BOTCHED = re.compile(r"\d|^#|^inf(inity)?$", re.IGNORECASE)  # a bad count, and no heading
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", ".")
 
 Samples = dict[str, list[int]]
@@ -126,6 +128,8 @@ class _Table:
             # Types or samples may be named by numbers, under a corner that is a heading or empty.
             corner = not row.cells[0] or _role(row.cells[0]) in ("type", "group")
             named = corner and len(filled) > 1 + bool(row.cells[0])
+            if len(row.cells) == 2 and not any(map(_role, filled)) and _BOTCHED.search(filled[1]):
+                break
             if numbers and not (named and not re.search(r"\d", row.cells[0])):
                 break
             found = i
@@ -149,7 +153,8 @@ class _Table:
     def _layout(self) -> str:
         if "count" in self.roles or self.width <= 2:
             return "long"
-        if sum(map(self._numeric, range(1, self.width))) <= 1:
+        unnamed = [i for i in range(self.width) if self.roles[i] is None]
+        if sum(self._numeric(i) for i in unnamed if i or any(self.roles)) <= 1:
             return "long"
         if ("type" in self.roles) != ("group" in self.roles):
             return "columns" if "type" in self.roles else "rows"
@@ -209,14 +214,19 @@ class _Table:
         )
 
     def _wide(self, layout: str) -> Samples:
-        first = 1 if self.header or not self._numeric(0) else 0
-        while first < self.width and (self.roles[first] in ("group", "type")):
-            first += 1
-        columns = [i for i in range(first, self.width) if self.roles[i] != "note"]
+        naming = [i for role in ("group", "type") for i, r in enumerate(self.roles) if r == role]
+        if not naming and (not self._numeric(0) or self.header[:1] == [""]):
+            naming = [0]
+        elif not naming and self.header:
+            raise InputError(
+                f"the column {self.header[0]} may hold names or counts: head it with type or"
+                " sample, or put a column of names before it"
+            )
+        columns = [i for i in range(self.width) if i not in naming and self.roles[i] != "note"]
 
         def entries() -> Iterator[tuple[int, str, str, int]]:
             for row in self.rows:
-                labels = [self._label(row, i) for i in range(first)] or [f"row {row.line}"]
+                labels = [self._label(row, i) for i in naming] or [f"row {row.line}"]
                 for i in columns:
                     heading = (self.header and self.header[i]) or f"column {i + 1}"
                     *groups, kind = (
@@ -244,6 +254,7 @@ class _Table:
 def _collect(entries: Iterator[tuple[int, str, str, int]]) -> Samples:
     """Gather (row, sample, type, count), less the totals that a spreadsheet adds."""
     samples: Samples = {}
+    spellings: dict[str, str] = {}
     seen: dict[tuple[str, str], int] = {}
     is_total = re.compile(_HEADINGS["total"], re.IGNORECASE).fullmatch
     for line, sample, kind, count in entries:
@@ -260,6 +271,11 @@ def _collect(entries: Iterator[tuple[int, str, str, int]]) -> Samples:
                 f"row {line}: the type {kind} is also on row {seen[sample, kind]};"
                 " add them up, or name the column that tells them apart with --by"
             )
+        if sample not in samples:
+            letters = unicodedata.normalize("NFKC", sample).casefold()
+            spelling = re.sub(r"\.(?!\S)|[\x00-\x1f]", "", letters)
+            if (twin := spellings.setdefault(spelling, sample)) != sample:
+                raise InputError(f"row {line}: {sample!r} and {twin!r} look like one sample")
         samples.setdefault(sample, []).append(count)
     if not samples:
         raise InputError("there are no counts")

@@ -27,10 +27,10 @@ from urnproof.proofs.neutrality.scores import Score, Tail, Tails
 MAX_CELLS = 60_000_000  # frequencies times the length of the FFT
 _MAX_DEGREE = 1 << 17
 _EPS = 2.0**-52
-_BATCH_CELLS = 1 << 15  # stays in the cache
+_BATCH_CELLS = 1 << 14  # stays in the cache
 _DAMPING = 7  # beyond the saddle point: more gives less aliasing and more rounding error
 _PADDING = 1.05  # keeps the indicator's second jump away from every value of the statistic
-_MANY_TYPES = 16  # with fewer, Chernoff's bound trims nothing
+_MANY_TYPES = 16  # with fewer, Chernoff's bound trims nothing and few points are negligible
 
 
 def usual_width(p: float) -> float:
@@ -64,7 +64,7 @@ def bounded_tails(
         if degree == most or rest > width(0.5):
             return None
         excess = (high - low) / width(min(max(middle, 0), 1))
-        degree = min(most, int(degree * min(3, max(1.05, 1.03 * excess))))
+        degree = min(most, int(degree * min(3, max(1.1, 1.05 * excess))))
     above, gap, rest = wave.beyond(score.spacing / 2)
     other = Tail.between(1 - above - gap - rest, 1 - above + gap + rest, 1 - above)
     return Tail.between(low, high, middle), other
@@ -108,8 +108,10 @@ class _Characteristic:
             self.mass = float(ordered * arb(rho) ** (n - k) / arb(norm) ** k)
         self.length = min(base << (3 * len(sizes) // (2 * base)).bit_length() for base in (2, 3, 5))
         angles = np.arange(self.length) * (n - k) % self.length / self.length
-        self.batch = max(1, _BATCH_CELLS // self.length)
-        self.pick = np.tile(np.exp(2j * pi * angles) / (self.length * self.mass), self.batch)
+        self.pick = np.exp(-2j * pi * angles) / (self.length * self.mass)  # vecdot conjugates it
+        # Fresh arrays for each batch would cost more than the arithmetic.
+        batch = max(1, _BATCH_CELLS // self.length)
+        self.points, self.power = np.empty((2, batch, self.length), complex)
         self.dropped = trimmed / 100  # from each value, with the small points of its transform
         self.negligible = (self.dropped * self.mass) ** (1 / k)
         # Other totals, which the FFT cannot tell from n, add a positive measure of this mass.
@@ -140,31 +142,32 @@ class _Characteristic:
 
     def extend(self, degree: int) -> None:
         found = [self.values]
-        rows = np.empty((self.batch, len(self.row)), complex)
+        rows = np.zeros_like(self.points)
+        used = rows[:, : len(self.row)]
         for start in range(len(self.values), degree + 1, len(rows)):
             report("certified bounds", start, degree)
-            batch = rows[: degree + 1 - start]
+            batch = used[: degree + 1 - start]
             batch[0] = self.row
             for before, row in pairwise(batch):
                 np.multiply(before, self.turn, out=row)
-            self.row = batch[-1] * self.turn
-            found.append(self._coefficients(batch))
+            np.multiply(batch[-1], self.turn, out=self.row)
+            found.append(self._coefficients(rows[: len(batch)]))
         self.values = np.concatenate(found)
 
     def _coefficients(self, rows: Any) -> Any:
         """Of each row, the coefficient of z^(n-k) in its k-th power, over the mass."""
-        points = np.fft.fft(rows, self.length).ravel()
-        kept = np.flatnonzero(np.abs(points) > self.negligible)
-        base = points[kept]
-        power = base.copy()
+        points = np.fft.fft(rows, self.length, out=self.points[: len(rows)])
+        pick, power = self.pick, self.power[: len(rows)]
+        if self.k >= _MANY_TYPES:
+            kept = np.flatnonzero(np.abs(points).max(axis=0) > self.negligible)
+            points, pick = points.take(kept, axis=1), pick[kept]
+            power = np.empty_like(points)
+        so_far = points
         for bit in bin(self.k)[3:]:
-            power *= power
+            so_far = np.multiply(so_far, so_far, out=power)
             if bit == "1":
-                power *= base
-        starts = np.searchsorted(kept, np.arange(len(rows) + 1) * self.length)
-        power *= self.pick[kept]
-        sums = np.add.reduceat(np.append(power, 0), starts)[:-1]
-        return np.where(starts[:-1] < starts[1:], sums, 0)
+                so_far *= points
+        return np.vecdot(pick, so_far)
 
     def beyond(self, shift: float) -> tuple[float, float, float]:
         """P(statistic >= observed + shift), and two parts of its error: Vaaler's, and the rest."""

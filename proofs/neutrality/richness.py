@@ -1,7 +1,8 @@
 """What the number of types says: the estimate of theta, and Fu's and Strobeck's statistics."""
 
 from fractions import Fraction
-from math import exp, inf
+from math import inf, log
+from typing import Any
 
 from flint import arb, arb_series, ctx
 
@@ -16,16 +17,20 @@ def likeliest_theta(n: int, k: int) -> float:
     """The root of E(K) = k, which is where the likelihood is greatest."""
     if k in (1, n):
         return 0.0 if k == 1 else inf
-    low, high = -10.0, 40.0  # of log(theta)
+
+    def shortfall(theta: Any) -> Any:
+        return (k - theta * ((theta + n).digamma() - theta.digamma())).mid()
+
+    # E(K) is concave and under 1 + theta*harmonic(n), so secants from here climb to the root.
     with ctx.workprec(128):
-        for _ in range(56):
-            middle = (low + high) / 2
-            theta = arb(exp(middle))
-            if theta * ((theta + n).digamma() - theta.digamma()) < k:
-                low = middle
-            else:
-                high = middle
-    return exp(high)
+        theta = arb((k - 1) / (1 + log(n)))
+        step = theta / 2
+        before = shortfall(theta - step)
+        while abs(step) > theta * 1e-17:
+            now = shortfall(theta)
+            step, before = (step * now / (before - now)).mid(), now
+            theta = (theta + step).mid()
+        return float(theta)
 
 
 def fu_and_strobeck(n: int, k: int, theta: Fraction) -> tuple[float, float]:

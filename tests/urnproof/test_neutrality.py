@@ -86,6 +86,7 @@ def test_bad_counts_are_named(cli, words, message):
         ("x,a,5\nx,b,3\nx,c,1\ny,a,2\ny,b,0\ny,c,7\n", TWO),
         ("Locus,Allele,N\nx,1,5\ny,1,2\nx,2,3\ny,2,0\nx,3,1\ny,3,7\nTotal,,18\n", TWO),
         ("population,101,103,105,Total\nx,5,3,1,9\ny,2,0,7,9\nTotal,7,3,8,18\n", TWO),
+        ("x,y,haplotype\n5,2,a\n3,0,b\n1,7,c\n", TWO),
         ("haplotype,x,y\na,5,2\nb,3,0\nc,1,7\nTotal,9,9\n", TWO),
     ],
 )
@@ -110,6 +111,8 @@ def test_tables_are_read_as_people_save_them(saved, text, samples):
         ("locus,type,count\nx,a,5\n,b,3\n", "row 3: the locus is missing"),
         ("region,type,count\nx,a,5\nx,b,3\ny,c,1\n", "--by"),
         (",x,y\na,5,2\nb,3,0\n", "--layout"),
+        ("a,#DIV/0!\nb,5\nc,1\n", "row 1: the count '#DIV/0!' is not a number"),
+        ("site,type,count\nx,a,5\nX,b,3\n", "row 3: 'X' and 'x' look like one sample"),
         ("type,count\n", "no counts"),
         ("", "no counts"),
     ],

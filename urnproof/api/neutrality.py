@@ -53,7 +53,7 @@ def neutrality(
     options = Options(
         None if theta is None else _positive(theta, "theta"),
         method,
-        None if width is None else float(min(1, max(_positive(width, "width"), 1e-12))),
+        None if width is None else max(float(min(_positive(width, "width"), 1)), 1e-12),
         None if replicates is None else read_count(replicates, "replicates", most=MAX_REPLICATES),
         read_count(seed, "seed", least=0),
     )
