@@ -18,6 +18,7 @@ MAX_STATES = 5_000_000  # held at one time
 MAX_STEPS = 200_000_000  # a step is about a microsecond
 MAX_BITS = 1 << 33  # of the numerators held at one time
 _BITS_PER_STEP = 5_000
+_STEPS_PER_LAYER = 30
 _EXACT_COUNTS_TO = 300  # draws; a refusal past this gives a lower bound
 
 
@@ -59,7 +60,7 @@ class Budget:
     def __init__(self, facts: Facts, labels: Value, effort: float) -> None:
         self.facts, self.labels, self.effort = facts, labels, effort
         self.draws = max((fact.time for fact in facts), default=0)
-        self.steps = MAX_STEPS * effort
+        self.steps, self.spent = MAX_STEPS * effort, 0.0
         self.states = MAX_STATES * min(1, 10 * effort)
         if self.draws > MAX_DRAWS:
             raise self.refusal(f"enumeration stops at {MAX_DRAWS:,} draws")
@@ -101,7 +102,8 @@ class Budget:
         growth = bits / max(time, 1)
         moving = self._done[-1] * self._steps_per_move + self._weighted * growth / _BITS_PER_STEP
         reducing = self._most * (growth * self.draws / 1000) ** 1.5
-        if moving + reducing > self.steps or self._most * growth * self.draws > MAX_BITS:
+        self.spent = moving + reducing + _STEPS_PER_LAYER * self.draws
+        if self.spent > self.steps or self._most * growth * self.draws > MAX_BITS:
             raise self.refusal("the exact probabilities are too long")
 
     def layer(self, time: int, bits: int) -> None:

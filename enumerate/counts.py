@@ -21,8 +21,10 @@ def block_counts(weights: Weights, budget: Budget) -> Joint | None:
     assert isinstance(rule, Blocks)
     if degree(rule.join, "size") > 1 or "blocks" in rule.join.ops or degree(rule.new, "blocks") > 1:
         return None
+    most = min(last, weights.labels or last)
+    budget.plan([most], [last], _STEPS_PER_STATE)
     # Each draw's weights: a + b*k to stay at k blocks, and c + d*k to found one.
-    draws = []
+    draws, bits = [], 0
     for time in range(1, last):
         slope, intercept = line(weights, time, 1)
         try:
@@ -33,11 +35,8 @@ def block_counts(weights: Weights, budget: Budget) -> Joint | None:
         if b + d or a + c <= 0:
             return None
         draws.append((a, b, c, d))
-    most = min(last, weights.labels or last)
-    bits = sum((a + c).bit_length() for a, _, c, _ in draws)
+        budget.check(time + 1, bits := bits + (a + c).bit_length())
     if most == last and not any(b or c < 0 for _, b, c, _ in draws):
-        budget.plan([most], [last], _STEPS_PER_STATE)
-        budget.check(last, bits)
         layer = _product([fmpz_poly([0, 1]), *(fmpz_poly([a, c]) for a, _, c, _ in draws)])
     else:
         sizes = [min(time + 1, most) for time in range(last)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import pairwise, repeat
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -57,4 +57,4 @@ class Masses:
         octets = words.view(np.uint8).reshape(*words.shape, 8)[:, :, : _WIDTH // 8]
         rows = np.ascontiguousarray(octets).reshape(len(words), -1)
         texts = rows.view(f"V{rows.shape[1]}").ravel().tolist()
-        return list(map(int.from_bytes, texts, repeat("little")))
+        return [int.from_bytes(text, "little") for text in texts]

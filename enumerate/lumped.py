@@ -13,7 +13,7 @@ from urnproof.enumerate.wholes import Whole, as_value, bits, cleared, common
 
 States = BlockStates | UrnStates
 Layer = dict[Any, dict[tuple[Any, ...], Whole]]  # state -> the facts recorded so far -> mass
-_STEPS_PER_MOVE = 2
+_STEPS_PER_MOVE = 3
 _PATHS_COUNTED_TO = 30  # draws; by then there are more paths than any limit allows
 
 
@@ -58,7 +58,7 @@ def advance(states: States, layer: Layer, time: int, drawn: list[int]) -> tuple[
     """The next layer, and the factor by which the denominator grows."""
     weights: dict[Any, Any] = {}
     moves = [list(states.moves(state, time)) for state in layer]
-    totals = []
+    totals: list[Whole] = []
     try:
         for state, own in zip(layer, moves, strict=True):  # noqa: B007 (the error names it)
             for _, kind, _, _ in own:

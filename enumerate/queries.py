@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+import operator
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from flint import arb
 
 from urnproof.enumerate.budget import MAX_STEPS
-from urnproof.enumerate.facts import Fact, Facts, Joint, World, coarsest_outcome, essential
-from urnproof.enumerate.laws import Laws
+from urnproof.enumerate.facts import PATHS, Fact, Facts, Joint, World, coarsest_outcome, essential
+from urnproof.enumerate.laws import Laws, Route
 from urnproof.enumerate.needs import READINGS, Needs, compared_draw, is_whole_law, open_nodes, parts
 from urnproof.enumerate.outcomes import broken_symmetry, simplest_first, well_formed
 from urnproof.enumerate.weights import NotAProbability
-from urnproof.enumerate.wholes import Whole, as_value, quotient, quotients
+from urnproof.enumerate.wholes import Whole, as_value, in_bulk, mean, quotient, quotients
 from urnproof.exact import numbers
 from urnproof.exact.errors import InputError, LimitError, Undefined, Unevaluated
 from urnproof.exact.evaluate import MAX_TERMS, Evaluator, Point
@@ -34,6 +34,7 @@ __all__ = ["WORLD", "Enumerator", "NotAProbability", "NotMade", "law"]
 
 WORLD = "#world"  # the key under which a point holds what is known of the run at hand
 Rows = list[tuple[World, Whole]]
+_PATHS_LISTED_TO = 4  # draws; past this, a named path is followed by itself
 _STEPS_PER_TERM = 10  # of a formula that is evaluated in each row of a law
 
 
@@ -52,7 +53,7 @@ def law(
     steps: int | None = None,
     effort: float = 1,
 ) -> dict[Any, Value]:
-    """Each possible value of an outcome, or of a formula of statistics, and its probability.
+    """Each possible value of an outcome or a formula of statistics, in order, to its probability.
 
     `steps` asks a removal chain for its law after so many steps. `effort` scales the limits.
     """
@@ -60,25 +61,17 @@ def law(
         raise InputError(f"steps belong to a removal chain, and {process} is none")
     if method == "exhaustive" and isinstance(process.rule, Removal):
         raise InputError("a removal chain has no paths of draws to walk: use the lumped method")
-    enumerator = Enumerator(process, effort=effort, steps=steps)
+    enumerator = Enumerator(process, effort=effort, method=method, executor=executor, steps=steps)
     try:
-        facts = enumerator.facts([what] if given is None else [what, given], point)
-        laws = enumerator.laws(point)
-        if method == "exhaustive":
-            from urnproof.enumerate.walk import exhaustive
-
-            joint = exhaustive(laws.weights, facts, effort, executor)
-        else:
-            joint = laws.joint(facts, effort)
-        if given is None and open_nodes(what) == (what,) and [f.op for f in facts] == [what.op]:
-            return dict(zip(joint.columns[0], quotients(joint.masses, joint.total), strict=True))
-        rows = enumerator.groups(joint, given, point).get(True, [])
-        total = enumerator.mass(rows)
-        masses = enumerator.tally(rows, lambda at: _exact(enumerator.value(what, at), what), point)
+        with in_bulk():
+            values, masses, total = enumerator.table(what, given, point)
+            rows = dict(zip(values, quotients(masses, total), strict=True))
     except Unevaluated as error:
         raise InputError(str(error)) from None
-    masses = {value: mass for value, mass in masses.items() if mass}
-    return dict(zip(masses, quotients(list(masses.values()), total), strict=True))
+    with suppress(TypeError):  # symbolic values have no order
+        if not all(map(operator.lt, values, values[1:])):
+            return {value: rows[value] for value in sorted(values)}
+    return rows
 
 
 class Enumerator(Evaluator):
@@ -92,10 +85,15 @@ class Enumerator(Evaluator):
         process: Process | None,
         infinite: Callable[[Expr, Point, Process | None], Value] | None = None,
         effort: float = 1,
+        *,
+        method: str = "lumped",
+        executor: Executor | None = None,
         steps: int | None = None,
     ) -> None:
         super().__init__()
-        self.process, self.infinite, self.effort, self.steps = process, infinite, effort, steps
+        self.process, self.infinite, self.effort = process, infinite, effort
+        self.route = Route(method == "exhaustive", executor, steps)
+        self.work = 0  # the steps taken so far, about a million to a second
         self._laws: dict[Hashable, Laws] = {}
         self._kept: dict[Hashable, tuple[Any, set[Ratio]]] = {}
         self._needs = Needs(self, self._possible)
@@ -153,6 +151,19 @@ class Enumerator(Evaluator):
         """The simplest two orders of the same n draws that differ in probability, if any do."""
         return broken_symmetry(self._joint(self.laws(point), (Fact(kind, point["n"]),)))
 
+    def table(
+        self, what: Expr, given: Expr | None, point: Point
+    ) -> tuple[Sequence[Any], Sequence[Whole], Whole]:
+        """The values of a formula given an event, their masses, and the total of those."""
+        facts = self.facts([what] if given is None else [what, given], point)
+        joint = self._joint(self.laws(point), facts)
+        if given is None and open_nodes(what) == (what,) and [f.op for f in facts] == [what.op]:
+            return joint.columns[0], joint.masses, joint.total
+        rows = self.groups(joint, given, point).get(True, [])
+        masses = self.tally(rows, lambda at: _exact(self.value(what, at), what), point)
+        values = [value for value, mass in masses.items() if mass]
+        return values, [masses[value] for value in values], self.mass(rows)
+
     def laws(self, point: Point) -> Laws:
         """The laws of the process in force, with its parameters as they are at this point."""
         process = self.process
@@ -161,7 +172,7 @@ class Enumerator(Evaluator):
         key = process.term, _keys(process.term.free, point)
         if key not in self._laws:
             values = {word: point[word] for word in process.term.free if word in point}
-            self._laws[key] = Laws(process.rule, values, self.steps)
+            self._laws[key] = Laws(process.rule, values, self.route)
         return self._laws[key]
 
     def facts(self, formulas: Iterable[Expr], point: Point) -> Facts:
@@ -201,7 +212,8 @@ class Enumerator(Evaluator):
         left, spent = self.terms_left, 0
         for done, (world, _) in enumerate(rows, start=1):
             yield {**point, WORLD: world}
-            spent += 1 + left - self.terms_left
+            spent += (terms := 1 + left - self.terms_left)
+            self.work += terms * _STEPS_PER_TERM
             self.terms_left = left
             if spent * len(rows) * _STEPS_PER_TERM > MAX_STEPS * self.effort * done:
                 raise LimitError(f"the formula is too much work in each of {len(rows):,} outcomes")
@@ -217,9 +229,12 @@ class Enumerator(Evaluator):
             self.process = outer
 
     def _joint(self, laws: Laws, facts: Facts) -> Joint:
+        before = laws.work
         try:
-            return laws.joint(facts, self.effort)
+            with in_bulk():
+                return laws.joint(facts, self.effort)
         finally:
+            self.work += laws.work - before
             self.divisors |= laws.divisors
 
     def _keep(self, key: Hashable, find: Callable[[], Any]) -> Any:
@@ -269,6 +284,12 @@ class Enumerator(Evaluator):
             laws = self.laws(point)
         key = laws, moment, _keys(moment.free, point)
 
+        if moment.op == "P" and given is None and (named := _named_path(bodies[0])):
+            time = self._time(named[0], point)
+            if time > _PATHS_LISTED_TO and laws.follows(named[0].op):
+                self._joint(laws, (Fact("N", time),))  # the least law that checks the whole rule
+                return laws.chance(Fact(named[0].op, time), self.value(named[1], point))
+
         def grouped() -> dict[Any, Rows]:
             return self.groups(self._joint(laws, self.facts(readable, point)), given, point)
 
@@ -293,28 +314,24 @@ class Enumerator(Evaluator):
             return quotient(masses.get(True, 0), total)
         values = [[self.value(body, at) for body in bodies] for at in self._points(rows, point)]
 
-        def mean(terms: Iterable[Value]) -> Value:
-            return _mean(zip(terms, (mass for _, mass in rows), strict=True), total)
+        def average(terms: Iterable[Value]) -> Value:
+            return mean(zip(terms, (mass for _, mass in rows), strict=True), total)
 
-        first = mean(row[0] for row in values)
+        first = average(row[0] for row in values)
         if op == "E":
             return first
-        second = first if op == "Var" else mean(row[1] for row in values)
-        both = mean(numbers.multiply(row[0], row[-1]) for row in values)
+        second = first if op == "Var" else average(row[1] for row in values)
+        both = average(numbers.multiply(row[0], row[-1]) for row in values)
         return numbers.subtract(both, numbers.multiply(first, second))
 
 
-def _mean(rows: Iterable[tuple[Value, Whole]], total: Whole) -> Value:
-    """Rational values are summed as wholes, one sum for each denominator."""
-    by_denominator: dict[int, Whole] = defaultdict(int)
-    terms = []
-    for value, mass in rows:
-        if type(value) is int or type(value) is Fraction:
-            by_denominator[value.denominator] += mass * value.numerator
-        else:
-            terms.append(numbers.multiply(value, as_value(mass)))
-    terms += [quotient(top, bottom) for bottom, top in by_denominator.items()]
-    return numbers.divide(numbers.pairwise(numbers.add, terms, 0), as_value(total))
+def _named_path(event: Expr) -> tuple[Expr, Expr] | None:
+    """The sides of an event such as sequence = [1, 2, 1], which is one path."""
+    if event.op == "=":
+        for outcome, named in (event.args, event.args[::-1]):
+            if outcome.op in PATHS and not open_nodes(named) and not open_nodes(time_of(outcome)):
+                return outcome, named
+    return None
 
 
 def _exact(value: Value, formula: Expr) -> Value:
@@ -331,4 +348,4 @@ def _key(value: Value) -> Hashable:
     """A key for a value. Ratios of different rings differ, and a ball equals nothing."""
     if type(value) is Ratio:
         return value.top.context().names(), repr(value)
-    return object() if type(value) is arb else value  # type: ignore[no-any-return]
+    return object() if type(value) is arb else value

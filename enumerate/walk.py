@@ -24,7 +24,7 @@ from urnproof.exact.progress import report
 MAX_DEPTH = 400  # draws
 _PATHS_PER_STEP = 8  # when only the sizes at the end are read
 _TASKS = 32  # for an executor, whatever its number of workers
-_PREFIXES = 1_000  # at least; they are dealt out to the tasks, and measure progress
+_PREFIXES = 256  # at least; they are dealt out to the tasks, and measure progress
 Path = tuple[int, ...]
 
 
@@ -76,7 +76,7 @@ class _Walk:
                 self.finish(after, mass * numerator, left - 1)
 
     def prefixes(self) -> list[tuple[Path, Whole, _Node]]:
-        found = [((), 1, self.root)]
+        found: list[tuple[Path, Whole, _Node]] = [((), 1, self.root)]
         for length in range(1, self.last):
             if len(found) < _PREFIXES:
                 found = list(self.paths(self.root, (), 1, length))
@@ -116,13 +116,11 @@ def _by_sizes(facts: Facts) -> bool:
     return all(0 < fact.time == last and fact.op not in (*PATHS, "X") for fact in facts)
 
 
-def exhaustive(weights: Weights, facts: Facts, effort: float, executor: Executor | None) -> Joint:
+def exhaustive(weights: Weights, facts: Facts, budget: Budget, executor: Executor | None) -> Joint:
     """The joint law of facts that are in order of time."""
-    if not facts:
-        return Joint((), (), [1], 1, weights.labels)
     kind = "sequence" if _is_labelled(weights, facts) else "partition"
     last = facts[-1].time
-    budget = Budget((Fact(kind, last),), weights.labels, effort)
+    budget.facts = (Fact(kind, last),)  # a refusal counts the paths
     if last > MAX_DEPTH:
         raise budget.refusal(f"the exhaustive walk stops at {MAX_DEPTH} draws")
     named = weights.label_count if kind == "sequence" else None
@@ -135,7 +133,8 @@ def exhaustive(weights: Weights, facts: Facts, effort: float, executor: Executor
     ):
         raise budget.refusal("the exhaustive walk would visit each (the lumped method need not)")
     walk = _Walk(weights, facts)  # here too with an executor, so that a bad rule is found here
-    if steps * (1 + bits(walk.total) // 300) > budget.steps:
+    budget.spent = steps * (1 + bits(walk.total) // 300) + 50 * len(walk.ends)
+    if budget.spent > budget.steps:
         raise budget.refusal("the exact probabilities are too long to walk each")
     if executor is None:
         rows, total = walk.tally(slice(None)), walk.total

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import gc
 import math
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
+from itertools import repeat
+from operator import floordiv
 from typing import Any
 
 from flint import fmpq, fmpz
 
-from urnproof.exact.numbers import Value, plain
+from urnproof.exact.numbers import Value, add, divide, multiply, pairwise, plain
 from urnproof.exact.progress import report
 from urnproof.exact.ratio import Keyed, Ratio, poly_bits
 
 Whole = Any  # int | flint.fmpz | flint.fmpq_mpoly
+_BATCH = 1 << 16
 FLINT_FROM = 1_000  # bits, past which FLINT's products and gcds beat Python's
 
 
@@ -68,17 +74,25 @@ def quotients(tops: Sequence[Whole], bottom: Whole) -> list[Value]:
     poly = next((x for x in (bottom, *tops[:1]) if not is_integer(x)), None)
     if poly is not None:
         one = poly.context().constant(1)
-        return [plain(Ratio(top * one, bottom * one)) for top in _counted(tops, 256)]
+        return [plain(Ratio(top * one, bottom * one)) for top in _counted(tops)]
     if bottom.bit_length() > FLINT_FROM:
         bottom = fmpz(bottom)
-        reduced = (fmpq(top, bottom) for top in _counted(tops, 256))
+        reduced = (fmpq(top, bottom) for top in _counted(tops))
         return _fractions((int(x.p), int(x.q)) for x in reduced)
-    bottom, gcd = int(bottom), math.gcd
-    whole = map(int, _counted(tops, 1 << 16))
-    return _fractions((top // (shared := gcd(top, bottom)), bottom // shared) for top in whole)
+    bottom = int(bottom)
+    made: list[Value] = []
+    for start in range(0, len(tops), _BATCH):
+        if start:
+            report("probabilities", start, len(tops))
+        whole = list(map(int, tops[start : start + _BATCH]))
+        shared = list(map(math.gcd, whole, repeat(bottom)))
+        made += _fractions(
+            zip(map(floordiv, whole, shared), map(bottom.__floordiv__, shared), strict=True)
+        )
+    return made
 
 
-def _counted(tops: Sequence[Whole], every: int) -> Iterable[Whole]:
+def _counted(tops: Sequence[Whole], every: int = 256) -> Iterable[Whole]:
     for start in range(0, len(tops), every):
         if start:
             report("probabilities", start, len(tops))
@@ -93,3 +107,28 @@ def _fractions(coprime: Iterable[tuple[int, int]]) -> list[Fraction]:
         fraction._numerator, fraction._denominator = top, bottom
         made.append(fraction)
     return made
+
+
+def mean(rows: Iterable[tuple[Value, Whole]], total: Whole) -> Value:
+    """Rational values are summed as wholes, one sum for each denominator."""
+    by_denominator: dict[int, Whole] = defaultdict(int)
+    terms = []
+    for value, mass in rows:
+        if type(value) is int or type(value) is Fraction:
+            by_denominator[value.denominator] += mass * value.numerator
+        else:
+            terms.append(multiply(value, as_value(mass)))
+    terms += [quotient(top, bottom) for bottom, top in by_denominator.items()]
+    return divide(pairwise(add, terms, 0), as_value(total))
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """Hold off the cycle collector, which would scan a growing law again and again for nothing."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

@@ -58,6 +58,7 @@ GIVEN = [None, None, "K = 2", "X(1) = 1", "Z(1)@(n+1) > 0", "partition@2 = [[1],
     st.integers(1, 5),
 )
 @example("polya(W=7, a=1, delta=2)", "N(2) + 10*K", "X(1) = 1", 3)
+@example("polya(W=7, a=b)", "N(7) + 10*N(2)@2", "X(2) = 5", 3)
 def test_the_two_enumerators_agree_and_have_mass_one(process, what, condition, n):
     lumped = attempt(what, process, n, condition)
     assert lumped == attempt(what, process, n, condition, method="exhaustive")

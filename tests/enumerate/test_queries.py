@@ -187,3 +187,40 @@ def test_a_smaller_effort_refuses_sooner():
     assert value("E(largest)", "hoppe(theta=1)", 4, effort=1e-4) == F(67, 24)
     with pytest.raises(LimitError):
         value("E(largest)", "hoppe(theta=1)", 40, effort=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("event", "process"),
+    [
+        ("sequence = [1, 2, 1, 3, 1]", "simon"),
+        ("sequence = [1, 3, 1, 2, 1]", "simon"),
+        ("sequence = [1, 2]", "simon"),
+        ("[5, 2, 5, 5, 1] = sequence", "zipf(g=5)"),
+        ("sequence = [2, 2, 1, 1/2, 1]", "polya(W=2)"),
+        ("sequence = [2, 2, 1, 2, 1]", "polya(W=2)"),
+        ("partition = [[1, 4], [2, 3, 5]]", "zipf(g=5)"),
+        ("partition = [[1, 4], [2, 3, 5]]", "polya(W=2)"),
+        ("partition = [[2, 3, 5], [1, 4]]", "hoppe"),
+        ("partition = [[1, 9], [2, 3, 5]]", "hoppe"),
+        ("partition = [1, 2, 3, 4, 5]", "hoppe"),
+    ],
+)
+def test_a_named_path_has_the_probability_that_the_whole_law_gives_it(event, process):
+    assert value(f"P({event}) - E(if({event}, 1, 0))", process, 5) == 0
+
+
+def test_a_long_named_path_is_followed_by_itself():
+    assert value(f"P(sequence = {[1] * 49 + [2]})", "hoppe(theta=1)", 50) == F(1, 49 * 50)
+
+
+def test_one_colour_of_many_needs_only_its_own_count():
+    text = "E(N(77)*N(3)) - n*(n - 1)/(100*102)"
+    assert value(text, "polya(W=100, a=1, delta=2)", 60, effort=0.01) == 0
+
+
+def test_work_is_counted_once_for_a_law():
+    enumerator, formula, point = setting("E(largest)", "hoppe", 6)
+    enumerator.value(formula, point)
+    work = enumerator.work
+    enumerator.value(formula, point)
+    assert enumerator.work == work > 0
