@@ -105,6 +105,9 @@ class _Crowd:
         shape = tuple(size for size, count in self.spectrum()[::-1] for _ in range(count))
         try:
             chances = self.weights.exact.draws(shape)
+        except NotAProbability as error:  # a long run's state is too long to print
+            state = f"shape {list(shape)}" if len(shape) <= 20 else f"K = {len(shape)}"
+            raise NotAProbability(error.draws, state, error.fault) from None
         except Unevaluated:
             fault = "a weight is negative, or too large or small for floating point"
             raise InputError(f"the rule cannot make draw {self.items + 1}: {fault}") from None
@@ -147,7 +150,10 @@ def block_labels(weights: FloatWeights, begun: Array, n: int, random: np.random.
 def colour_labels(rule: Urn, point: Point, n: int, runs: int, random: np.random.Generator) -> Array:
     """Colours from any urn. The balls are kept exactly, so an urn runs out just when it should."""
     weights, width = Weights(rule, point), len(rule.start)
-    wholes = cleared([entry for row in (weights.urn[0], *weights.urn[1]) for entry in row])
+    try:
+        wholes = cleared([entry for row in (weights.urn[0], *weights.urn[1]) for entry in row])
+    except Unevaluated:
+        raise InputError("this urn needs rational numbers of balls: give fractions") from None
     start, *added = (wholes[i : i + width] for i in range(0, len(wholes), width))
     changes = [[(colour, change) for colour, change in enumerate(row) if change] for row in added]
     below, labels = _python_random(random).randrange, np.empty((runs, n), np.int16)

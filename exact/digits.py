@@ -35,7 +35,7 @@ def decimal_text(value: Value, digits: int = 15) -> str:
 def _rounded(top: int, bottom: int, digits: int) -> tuple[Any, int]:
     """The significant figures of top/bottom > 0, and the power of ten of the first."""
     exponent = (top.bit_length() - bottom.bit_length() - 1) * 30_102_999_566 // 10**11 - 1
-    ten = fmpz(10)
+    ten = fmpz(10) if abs(exponent) + digits > 500 else 10  # Python is the faster on small ones
     shift = digits - 1 - exponent
     above, below = top * ten ** max(shift, 0), bottom * ten ** max(-shift, 0)
     figures, rest = divmod(above, below)

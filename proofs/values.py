@@ -10,18 +10,20 @@ from functools import reduce
 from flint import arb, ctx
 
 from urnproof.enumerate.queries import Enumerator
+from urnproof.enumerate.wholes import quotient
 from urnproof.exact import numbers
 from urnproof.exact.claims import Claim
 from urnproof.exact.digits import decimal_text
 from urnproof.exact.errors import InputError, LimitError, Unevaluated
 from urnproof.exact.evaluate import MAX_TERMS, Point, holds
-from urnproof.exact.formula import OO, Expr, is_random, num, product, substitute, total
+from urnproof.exact.formula import OO, ZERO, Expr, call, is_random, num, product, substitute, total
 from urnproof.exact.numbers import Value, as_formula, ball
 from urnproof.exact.processes import Process
 from urnproof.exact.ratio import Ratio
 
 _SPARE_BITS = (64, 1_000, 16_000)  # beyond the digits asked for; cancellation needs the later ones
 _MOST_TERMS_SHOWN = 100
+_QUICK = 0.02  # of the enumeration's limit: a few seconds
 _OPERATIONS: dict[str, Callable[..., Value]] = {
     **numbers.FUNCTIONS,
     "+": lambda *terms: reduce(numbers.add, terms),
@@ -38,7 +40,7 @@ def _infinite(formula: Expr, point: Point, process: Process | None) -> Value:
 class _Enclosing(Enumerator):
     """Goes on with a certified ball where an exact number would be too large."""
 
-    too_large = False
+    refusal: LimitError | None = None  # the first that a ball got round
 
     def value(self, formula: Expr, point: Point) -> Value:
         if formula.op not in _OPERATIONS:
@@ -47,7 +49,7 @@ class _Enclosing(Enumerator):
         try:
             return _OPERATIONS[formula.op](*values)
         except LimitError as refusal:
-            self.too_large = True
+            self.refusal = self.refusal or refusal
             for enclosed in (1, len(values)):  # an exponent or a count is best left whole
                 try:
                     return _enclosure(formula.op, *map(ball, values[:enclosed]), *values[enclosed:])
@@ -73,14 +75,14 @@ class Found:
 
 
 def value_of(claim: Claim, point: Point, digits: int) -> Found:
-    """By enumeration or, past its limits, by a closed form that is proved on the way."""
-    try:
-        return _evaluated(claim.formula, claim.process, point, digits)
-    except (LimitError, Unevaluated) as refusal:
-        if is_random(claim.formula) and (closed := _closed_form(claim, point)):
+    """By enumeration or, if that is long or impossible, by a closed form proved on the way."""
+    if is_random(claim.formula):
+        with suppress(LimitError, Unevaluated):
+            return _evaluated(claim.formula, claim.process, point, digits, _QUICK)
+        if closed := _closed_form(claim, point):
             with suppress(LimitError, Unevaluated):
                 return replace(_evaluated(closed, None, point, digits), closed=closed)
-        raise refusal from None
+    return _evaluated(claim.formula, claim.process, point, digits)
 
 
 def _closed_form(claim: Claim, point: Point) -> Expr | None:
@@ -99,8 +101,10 @@ def _closed_form(claim: Claim, point: Point) -> Expr | None:
     return None
 
 
-def _evaluated(formula: Expr, process: Process | None, point: Point, digits: int) -> Found:
-    evaluator = _Enclosing(process, _infinite)
+def _evaluated(
+    formula: Expr, process: Process | None, point: Point, digits: int, effort: float = 1
+) -> Found:
+    evaluator = _Enclosing(process, _infinite, effort)
     symbolic = not point.keys() <= {"n"}
 
     def attempt(spare: int) -> Found:
@@ -109,14 +113,18 @@ def _evaluated(formula: Expr, process: Process | None, point: Point, digits: int
             try:
                 value = evaluator.value(formula, point)
             except Unevaluated:
+                if evaluator.refusal:
+                    raise evaluator.refusal from None
                 if symbolic and (form := _exact_form(formula, point, evaluator)):
                     return Found(form, None)
                 raise
             decimal = None if isinstance(value, Ratio) else decimal_text(value, digits)
             if not isinstance(value, arb):
                 return Found(as_formula(value), decimal)
-            form = None if evaluator.too_large else _exact_form(formula, point, evaluator)
-            return Found(form, decimal)
+            with suppress(LimitError):
+                if not evaluator.refusal:
+                    return Found(_exact_form(formula, point, evaluator), decimal)
+            return Found(None, decimal)
 
     for spare in () if symbolic else _SPARE_BITS[:-1]:
         with suppress(Unevaluated):
@@ -132,19 +140,37 @@ def _exact_form(formula: Expr, point: Point, evaluator: Enumerator) -> Expr | No
     if op == "if":
         return _exact_form(args[1 if evaluator.holds(args[0], point) else 2], point, evaluator)
     if op in _OPERATIONS:
-        parts = [_exact_form(arg, point, evaluator) for arg in args]
-        return None if None in parts else formula.with_args(filter(None, parts))
+        return _joined(op, [_exact_form(arg, point, evaluator) for arg in args])
     if op in ("sum", "prod") and args[3] != OO:
         first, last = (evaluator.value(limit, point) for limit in args[2:])
         if type(first) is type(last) is int and last - first < _MOST_TERMS_SHOWN:
             points = ({**point, args[1].value: j} for j in range(first, last + 1))
             parts = [_exact_form(args[0], each, evaluator) for each in points]
-            return (
-                None if None in parts else (total if op == "sum" else product)(filter(None, parts))
-            )
+            return _joined("+" if op == "sum" else "*", parts)
+    if op == "E" and not args[1:]:
+        return _exact_mean(args[0], point, evaluator)
     if is_random(formula) or not formula.free <= (known := _integers(point)).keys():
         return None
     return substitute(formula, known)
+
+
+def _exact_mean(body: Expr, point: Point, evaluator: Enumerator) -> Expr | None:
+    joint = evaluator.laws(point).joint(evaluator.facts([body], point), evaluator.effort)
+    rows = evaluator.groups(joint, None, point)[True]
+    if len(rows) > _MOST_TERMS_SHOWN:
+        return None
+    masses = evaluator.tally(rows, lambda at: _exact_form(body, at, evaluator), point)
+    shares = {x: as_formula(quotient(masses[x], joint.total)) for x in sorted(masses, key=str)}
+    return _joined("+", [_joined("*", [share, x]) for x, share in shares.items() if x != ZERO])
+
+
+def _joined(op: str, parts: list[Expr | None]) -> Expr | None:
+    found = [part for part in parts if part is not None]
+    if len(found) < len(parts):
+        return None
+    if op == "+":
+        return total(-num(-x.value) if x.op == "num" and x.value < 0 else x for x in found)
+    return product(found) if op == "*" else call(op, *found)
 
 
 def _integers(point: Point) -> dict[str, Expr]:

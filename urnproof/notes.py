@@ -96,9 +96,11 @@ def _finding(verdict: Verdict) -> Iterator[str]:
 
 
 def _methods(theorem: Theorem) -> str:
-    from urnproof.proofs.kernel.rules import Identity, steps
+    from urnproof.proofs.kernel.rules import Cases, Identity
 
-    taken = [step for lemma in theorem.proof for step in steps(lemma.step)]
+    taken = [lemma.step for lemma in theorem.proof]
+    for step in taken:
+        taken += (step.holds, step.fails) if isinstance(step, Cases) else ()
     words = ["induction"] if any(lemma.measure is not None for lemma in theorem.proof) else []
     words += ["telescoping" for step in taken if isinstance(step, Identity) and step.telescopings]
     words += [_METHODS[kind] for step in taken if (kind := type(step).__name__) in _METHODS]

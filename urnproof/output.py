@@ -19,10 +19,10 @@ _WIDEST_PADDING = 60  # one long value must not push every other row off the scr
 
 def exact_text(value: Value | Expr | tuple[Any, ...]) -> str:
     """An exact value or an outcome in the formula language, however many digits it has."""
+    if isinstance(value, tuple):
+        return str(value).replace(",)", ")").replace("(", "[").replace(")", "]")
     if isinstance(value, int | Fraction):
         return rational_text(value)
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(exact_text, value))}]"
     return str(value if isinstance(value, Expr) else as_formula(value))
 
 

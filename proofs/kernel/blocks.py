@@ -108,22 +108,16 @@ def _common_size(scope: Scope, t: Expr) -> Expr | None:
     return t if blocks == 1 else ONE if blocks == scope.norm(t) else None
 
 
-@rule("largest")
-def _largest(scope: Scope, formula: Expr) -> Ratio:
-    own, t = rule_of(scope.setting.process), time_of(formula)
-    if isinstance(own, Urn):
-        return scope.norm(call("max", 0, *(call("N", c + 1, t) for c in range(len(own.start)))))
-    if (n := small(_time(scope, formula), 20)) is None:
-        raise Stuck("the kernel follows the largest block only at a small fixed n")
-    present = (i for i in range(n, 0, -1) if scope.decide(call(">=", call("Z", i, t), 1)))
-    return constant(next(present, 0))
-
-
 @rule("matches")
 def _matches(scope: Scope, formula: Expr) -> Ratio:
     """1 if an outcome is the one written as a list, else 0."""
     outcome, listed = sorted(formula.args, key=lambda arg: arg.op == "list")
     op, entries = outcome.op, listed.args
+    if op == listed.op == "list":
+        pairs = [call("=", *pair) for pair in zip(outcome.args, entries, strict=False)]
+        for entry in (*outcome.args, *entries):
+            scope.norm(entry)
+        return constant(len(outcome.args) == len(entries) and scope.decide(call("and", *pairs)))
     if listed.op != "list" or op not in ("sequence", "sizes", "shape"):
         raise Stuck(f"the kernel cannot compare {outcome} with {listed}")
     for entry in entries:
@@ -176,6 +170,9 @@ def over_blocks(scope: Scope, fold: Expr) -> Expr | None:
             if fold.op == "sum":
                 return call(op, h, m, t) + (high - blocks) * empty
             return call(op, h, m, t) * empty ** (high - blocks)
+        if own.labels is None and scope.norm(last - high) == 1 and scope.proves(call(">=", t, 1)):
+            final = instance(h, {m.value: call("N", last, t)})
+            return call(op, h, m, t) - final if fold.op == "sum" else call(op, h, m, t) / final
         if h == m and fold.op == "sum" and high.free and scope.proves(between(0, high, last)):
             return t - call("sum", body, j, high + 1, last)
     counts = [r for r in readings(body) if j.value in r.free]

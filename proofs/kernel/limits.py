@@ -157,11 +157,23 @@ def _form(scope: Scope, inner: Scope, tree: Expr, x: Expr, whole: bool, error: E
     if op == "name":
         return tree
     if op in ("sum", "blockprod"):
-        return _form_of_fold(scope, tree, x, whole, error)
+        try:
+            return _form_of_fold(scope, tree, x, whole, error)
+        except Split as split:
+            raise (
+                split if split.condition.free <= set(scope.setting.names) else Stuck(str(split))
+            ) from None
     if op == "log" and args[0].op == "Gamma":
-        return _log_gamma(scope, inner, args[0].args[0], x, whole) + error
+        main, rest = _log_gamma(scope, inner, args[0].args[0], x, whole, error)
+        return main + rest
     if op == "Gamma":
-        return call("exp", _log_gamma(scope, inner, args[0], x, whole)) * (1 + error)
+        main, rest = _log_gamma(scope, inner, args[0], x, whole, error)
+        return call("exp", main) * (1 + rest)
+    if (
+        op == "rf" and x.value not in args[0].free
+    ):  # Gamma(c + x) times 1/Gamma(c), which is bounded
+        end = _log_gamma(scope, inner, args[0] + args[1], x, whole, error, growing=True)[0]
+        return call("exp", end) * error * call("log", x)
     if op == "exp" or (op == "^" and x.value in args[1].free):
         if op == "^" and args[0] == -ONE:
             return error * call("log", x)  # bounded
@@ -199,22 +211,31 @@ def _form(scope: Scope, inner: Scope, tree: Expr, x: Expr, whole: bool, error: E
     return call("log", c * lead.scale(scope, x)) + rest
 
 
-def _log_gamma(scope: Scope, inner: Scope, argument: Expr, x: Expr, whole: bool) -> Expr:
-    """log Gamma(argument), up to a term that tends to 0: Stirling's formula, or continuity."""
+def _log_gamma(
+    scope: Scope,
+    inner: Scope,
+    argument: Expr,
+    x: Expr,
+    whole: bool,
+    error: Expr,
+    growing: bool = False,
+) -> tuple[Expr, Expr]:
+    """log Gamma(argument), and a rest that tends to 0: by Stirling's series, or by continuity."""
     line = _coefficients(scope, inner, argument, x)
     if line is not None and len(line) == 2:
         scope.require(line[1], POSITIVE, "the slope of Gamma's argument")
-        main = scope.tree(line[1]) * x
+        c, main = scope.tree(line[0]), scope.tree(line[1]) * x
         root = call("log", 2) / 2 + call("log", call("Gamma", HALF))  # log sqrt(2 pi)
-        return (argument - HALF) * call("log", main) - main + root
+        rest = (c * c - c + Fraction(1, 6) + error) / (2 * main)
+        return (argument - HALF) * call("log", main) - main + root, rest
     lead = leading(scope, argument, x, whole)
     scope.require(lead.coefficient, POSITIVE, "the limit of Gamma's argument")
     direction, c = _direction(scope, lead.growth), scope.tree(lead.coefficient)
-    if direction > 0:
+    if direction > 0 or growing:
         raise Stuck(f"the kernel has no asymptotic form for Gamma({argument})")
-    return (
-        call("log", call("Gamma", c)) if direction == 0 else -call("log", c * lead.scale(scope, x))
-    )
+    return -call("log", c * lead.scale(scope, x)) if direction else call(
+        "log", call("Gamma", c)
+    ), error
 
 
 def _form_of_fold(scope: Scope, tree: Expr, x: Expr, whole: bool, error: Expr) -> Expr:
@@ -228,6 +249,11 @@ def _form_of_fold(scope: Scope, tree: Expr, x: Expr, whole: bool, error: Expr) -
         if not (d or r or logs):
             main = call("blockprod", one.tree(lead.coefficient), j_here, limits[0]) + error
             return main * x ** call("blocksum", one.tree(e), j_here, limits[0])
+    elif tree.op == "sum" and x.value not in limits[0].free | limits[1].free:
+        one = scope.given(between(limits[0], j_here, limits[1]), binding=j_here)
+        lead = leading(one, body, x, whole)
+        if j_here.value not in (scale := lead.scale(one, x)).free:  # term by term
+            return (call("sum", one.tree(lead.coefficient), j_here, *limits) + error) * scale
     elif tree.op == "sum" and x.value not in body.free | limits[0].free:
         last = leading(scope, limits[1], x, whole)
         if last.coefficient == 1 and last.growth == (0, 0, 1, 0):

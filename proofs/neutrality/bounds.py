@@ -61,7 +61,7 @@ def bounded_tails(
         wanted = min(width(low), width(high))
         if high - low <= wanted:
             break
-        if degree == most or rest > width(0.5):
+        if degree == most or 2 * rest > width(min(max(0.5, low), high)):
             return None
         excess = (high - low) / width(min(max(middle, 0), 1))
         degree = min(most, int(degree * min(3, max(1.1, 1.05 * excess))))

@@ -142,7 +142,8 @@ def _tests(counts: Sequence[int], theta: float, cycles: Cycles, options: Options
         ):
             return outcome(tails, "exact")
         if method in ("exact", "bounds"):
-            raise LimitError(f"the method {method} takes too many steps here; auto will answer")
+            hint = "allow a larger width, or " if method == "bounds" else ""
+            raise LimitError(f"the method {method} takes too many steps here: {hint}leave it out")
         return None
 
     scores = WATTERSON, SLATKIN

@@ -27,6 +27,7 @@ from urnproof.proofs.kernel.means import mean_of
 from urnproof.proofs.kernel.polys import constant
 from urnproof.proofs.kernel.scope import Scope
 from urnproof.proofs.kernel.setting import Setting, Stuck
+from urnproof.proofs.search import recurrences
 from urnproof.proofs.search.generic import factors_of, names_in
 from urnproof.proofs.search.gosper import null_space
 from urnproof.proofs.search.recurrences import at
@@ -54,9 +55,13 @@ def guess(
     factors = factors_of(pattern)
     if all(factor.op == "Z" for factor in factors):
         setting = setting.given(*(call(">=", name(word), 1) for word in active))
-        return setting, _product_of_counts(
-            known, setting, pattern.args[0], [f.args[0] for f in factors]
-        )
+        sizes = [factor.args[0] for factor in factors]
+        try:
+            return setting, _product_of_counts(known, setting, pattern.args[0], sizes)
+        except Stuck:
+            if sizes[1:]:
+                raise
+            return setting, _by_eigenvectors(known, setting, pattern, sizes[0])
     if len(active) > 1:
         raise Stuck(f"no closed form is known for {pattern.args[1]}")
     index = name(active[0])
@@ -66,7 +71,13 @@ def guess(
         low = 1 if known.closed(setting, substitute(pattern, {index.value: ZERO})) == ZERO else 0
     inside = setting.given(between(low, index, N))
     formula = _stirling(known, inside, pattern, index) if low else None
-    formula = known.tidy(inside, formula or _hypergeometric(known, inside, pattern, index, low))
+    try:
+        formula = known.tidy(inside, formula or _hypergeometric(known, inside, pattern, index, low))
+    except Stuck:
+        if not low:
+            raise
+        formula = _by_eigenvectors(known, setting.given(call(">=", index, 1)), pattern, index)
+        return setting, call("if", call(">=", index, 1), formula, 0)
     return setting, call("if", between(low, index, N), formula, 0)
 
 
@@ -112,15 +123,53 @@ def _hypergeometric(
     raise Stuck(f"no closed form is known for {member.args[1]}")
 
 
-def _stirling(known: Conjectures, setting: Setting, member: Expr, k: Expr) -> Expr | None:
-    """c(n) d(k) times a Stirling number, if the recurrence is a multiple of theirs."""
+def _triangle(
+    known: Conjectures, setting: Setting, member: Expr, k: Expr
+) -> tuple[Expr, Expr] | None:
+    """(a, b), if F(n + 1, k) = a F(n, k) + b F(n, k - 1) away from the edges."""
     found, rest, _ = known.step(setting.given(between(3, k, N - 1)), member)
     lower = [mean for mean in found if mean != member]
-    if rest != ZERO or member not in found or len(lower) != 1:
+    return (
+        (found[member], found[lower[0]])
+        if rest == ZERO and member in found and len(lower) == 1
+        else None
+    )
+
+
+def _by_eigenvectors(known: Conjectures, setting: Setting, member: Expr, k: Expr) -> Expr:
+    """A triangular system whose eigenvectors do not move with n is a sum over them."""
+    j = fresh("j", names_in(member) | set(setting.names))
+    other = fresh("l", names_in(member) | set(setting.names))
+    a, b = _triangle(known, setting, member, k) or (ZERO, ZERO)
+    first = substitute(member, {k.value: ONE})
+    found, source, start = known.step(setting, first)
+    if b == ZERO or len(found) > 1 or start > 1:
+        raise Stuck(f"no closed form is known for {member.args[1]}")
+    own, scale = substitute(a, {k.value: j}), substitute(b, {k.value: num(2)})
+    each = setting.binding(j.value).given(between(1, j, k))
+    pair = each.binding(other.value)
+    gap = known.closed(pair, (own - substitute(a, {k.value: other})) / scale)
+    feed = known.closed(pair, substitute(b, {k.value: other}) / scale)
+    if "n" in gap.free | feed.free:
+        raise Stuck(f"no closed form is known for {member.args[1]}")
+    gaps = call("prod", gap, other, 1, j - 1) * call("prod", gap, other, j + 1, k)
+    weight = known.tidy(each, call("prod", feed, other, 2, k) / gaps)
+
+    def value_at(n: int) -> Expr:
+        return at(first, 1) if n == 1 else at(own, n - 1) * value_at(n - 1) + at(source, n - 1)
+
+    mode = recurrences.solve(each, known.work, own, source, value_at, 1)
+    return call("sum", weight * mode, j, 1, k)
+
+
+def _stirling(known: Conjectures, setting: Setting, member: Expr, k: Expr) -> Expr | None:
+    """c(n) d(k) times a Stirling number, if the recurrence is a multiple of theirs."""
+    if (triangle := _triangle(known, setting, member, k)) is None:
         return None
+    a, b = triangle
     j = fresh("j", names_in(member) | set(setting.names))
     for op, weight in (("stirling1", N), ("stirling2", k)):
-        quotients = [found[member] / weight, found[lower[0]] * weight / found[member]]
+        quotients = [a / weight, b * weight / a]
         by_n, by_k = (
             known.generically(setting, lambda s, q=q: s.tree(s.norm(q)))[0] for q in quotients
         )

@@ -42,9 +42,20 @@ def generically(
             return within(setting.given(*taken), work, job, rewriter(rules)), tuple(taken)
         except Split as split:
             side = generic_side(split.condition)
+            if side.op != "!=" and _is_an_edge(setting.given(*taken), work, side):
+                side = negation(side)
             if side in taken or len(taken) == _MAX_SPLITS:
                 raise Stuck(str(split)) from None
             taken.append(side)
+
+
+def _is_an_edge(setting: Setting, work: Work, side: Expr) -> bool:
+    """Whether this side leaves a name just one value, and the other side does not."""
+
+    def job(scope: Scope) -> bool:
+        return len(scope.given(side).solved) > len(scope.given(negation(side)).solved)
+
+    return side.free <= set(setting.names) and within(setting, work, job)
 
 
 def exclusions(setting: Setting, work: Work, formula: Expr, but: frozenset[str]) -> list[Expr]:

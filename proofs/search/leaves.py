@@ -345,6 +345,10 @@ def _hints(left: Reduction, trees: list[Expr]) -> Iterator[Expr]:
             and (line := polys.linear(Ratio(equation.top), pivots[0]))
         ):
             yield call("=", scope.tree(line[1]), 0)
+    for x in sorted(polys.support(left.rest)):
+        for blocks in (r for r in readings(scope.table.trees[x]) if r.op == "K"):
+            if scope.signs(8 - scope.norm(blocks)) <= NONNEGATIVE:
+                yield from (call("=", blocks, k) for k in range(1, 9))
     for word in scope.setting.names:  # an integer with only a few values
         own = scope.norm(name(word))
         for low in (

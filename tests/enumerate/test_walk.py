@@ -64,6 +64,7 @@ def test_memory_does_not_grow_with_the_number_of_paths():
         finally:
             tracemalloc.stop()
 
+    peak(2)  # fills the caches
     assert peak(16) < 2 * peak(12)  # for 16 times the paths
 
 

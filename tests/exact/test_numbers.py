@@ -185,7 +185,7 @@ def test_large_terms_use_up_the_budget_sooner():
         evaluator.value(parse("sum(2^100000, j, 1, 10)"), {})
 
 
-@given(st.fractions(max_denominator=2000), st.integers(-40, 40), st.integers(1, 20))
+@given(st.fractions(max_denominator=2000), st.integers(-700, 700), st.integers(1, 20))
 def test_decimals_round_as_the_decimal_module_does(x, shift, digits):
     x *= Fraction(10) ** shift
     expected = Context(digits).divide(Decimal(x.numerator), Decimal(x.denominator))

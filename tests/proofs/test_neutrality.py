@@ -13,6 +13,7 @@ from urnproof.enumerate.queries import law
 from urnproof.exact.claims import read_claim, read_process
 from urnproof.exact.errors import LimitError
 from urnproof.exact.parse import parse
+from urnproof.proofs.check import check_claim
 from urnproof.proofs.neutrality.bounds import bounded_tails, usual_width
 from urnproof.proofs.neutrality.cycles import Cycles
 from urnproof.proofs.neutrality.recursion import at_most_shapes, exact_tails
@@ -53,11 +54,17 @@ def samples(draw, most=25, types=(2, 23)):
 
 
 def test_the_conditional_law_is_proved():
-    assert prove(read_claim(LAW, "hoppe", "1 <= k <= n")).theorem
+    assert check_claim(read_claim(LAW, "hoppe", "1 <= k <= n")).verdict == "proved"
 
 
 def test_the_conditional_law_without_its_factorials_is_not_proved():
     assert not prove(read_claim(LAW.replace("*Z(i)!", ""), "hoppe", "1 <= k <= n")).theorem
+
+
+def test_the_mean_spectrum_given_k_is_at_least_checked():
+    statement = "E(Z(i) | K = k) = ff(n,i)*stirling1(n-i,k-1)/(i*stirling1(n,k))"
+    claim = read_claim(statement, "hoppe", "1 <= k <= n, 1 <= i <= n")
+    assert check_claim(claim, up_to=7).verdict in ("checked", "proved")
 
 
 @given(samples(types=(2, 14)))

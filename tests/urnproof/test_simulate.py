@@ -70,6 +70,11 @@ def test_irrational_weights_and_values_are_simulated_with_no_exact_law():
     assert found.law[0].estimate == pytest.approx(2**0.5 - 1, abs=0.02)
 
 
+def test_a_mean_that_the_recurrence_lacks_comes_from_a_proved_closed_form():
+    (mean,) = urnproof.simulate("K^2", "simon(u=1/2)", 100_001, runs=2, seed=1).means
+    assert mean.exact == 50_001**2 + 25_000
+
+
 def test_an_event_counts_as_its_indicator():
     (mean,) = urnproof.simulate("K > E(K)", "simon(u=1/2)", 3, runs=100, seed=1).means
     assert mean.exact == 1 / 4

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -42,6 +43,8 @@ class Law(Mapping[Any, Any]):
 
     @cached_property
     def _table(self) -> dict[Any, Any]:
+        if not self.symbolic and len(self.rows) > 1:  # then each is a Fraction already
+            return self.rows
         return {
             public(key) if isinstance(key, Ratio) else key: public(probability, self.symbolic)
             for key, probability in self.rows.items()
@@ -124,6 +127,6 @@ def law(
 
 def _sorted(rows: dict[Any, Value]) -> dict[Any, Value]:
     try:
-        return {key: rows[key] for key in sorted(rows)}
+        return dict(sorted(rows.items(), key=itemgetter(0)))
     except TypeError:  # symbolic values have no order
         return rows

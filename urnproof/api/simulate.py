@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -21,8 +22,9 @@ from urnproof.enumerate.estimates import (
 from urnproof.enumerate.floats import as_float
 from urnproof.enumerate.means import Means
 from urnproof.enumerate.weights import NotAProbability
-from urnproof.exact.errors import InputError, Unevaluated
-from urnproof.exact.evaluate import Point, evaluate
+from urnproof.exact.claims import read_claim
+from urnproof.exact.errors import InputError, Undefined, Unevaluated
+from urnproof.exact.evaluate import Evaluator, Point, evaluate
 from urnproof.exact.formula import OUTCOMES, Expr, N, call, indicator, time_of
 from urnproof.exact.processes import Process, Removal
 from urnproof.exact.sorts import CONDITION, NUMBER, sort
@@ -33,6 +35,8 @@ from urnproof.proofs.limit_law import limit_law
 
 MAX_RUNS, MAX_STEPS = 10**9, 10**9
 _EFFORT = 0.008  # of the engine's limit: the exact law is only worth about a second here
+_MOST_TERMS = 100_000  # of the sums in a closed form
+_NEGLIGIBLE = 1e-6
 _FEW_VALUES = 100
 _LARGEST_LIMIT = 1 << 20  # the block size up to which the limit law is summed
 _LONGEST_SPECTRUM = 3 * 10**6  # draws, past which its exact means cost more than the runs
@@ -86,7 +90,8 @@ class Simulation:
 
 
 def likeliest(rows: Sequence[Row], count: int) -> list[Row]:
-    """That many rows of a law, in their order."""
+    """At most that many rows of a law, in their order."""
+    rows = [row for row in rows if row.estimate or (row.exact or 0) > _NEGLIGIBLE] or rows
     ranked = sorted(range(len(rows)), key=lambda i: -float(rows[i].exact or rows[i].estimate))
     return [rows[i] for i in sorted(ranked[:count])]
 
@@ -178,14 +183,31 @@ def _schedule(
 def _exact_law(
     process: Process, what: Expr, point: Point, steps: int | None
 ) -> dict[Any, Fraction] | None:
+    is_wide = what.op in OUTCOMES and not isinstance(process.rule, Removal)  # so less worth having
     try:
-        law = queries.law(process, what, point, steps=steps, effort=_EFFORT)
+        law = queries.law(
+            process, what, point, steps=steps, effort=_EFFORT / (10 if is_wide else 1)
+        )
     except NotAProbability:
         raise
     except (InputError, Unevaluated):  # out of reach, or not rational
         return None
     exact = all(isinstance(x, tuple) or not math.isnan(as_float(x)) for x in law)
     return {value: Fraction(chance) for value, chance in law.items()} if exact else None
+
+
+def _derived_mean(process: Process, what: Expr, point: Point) -> float | None:
+    """The mean from a proved closed form, if the search finds one that is quick to evaluate."""
+    from urnproof.proofs.search import derive
+
+    evaluator = Evaluator()
+    evaluator.terms_left = _MOST_TERMS
+    with suppress(InputError, Undefined, Unevaluated):
+        for case in derive(read_claim(call("E", what), process)).cases:
+            if all(evaluator.holds(part, point) for part in case.claim.domain.conditions):
+                mean = as_float(evaluator.value(case.formula, point))
+                return None if math.isnan(mean) else mean
+    return None
 
 
 def _law(found: Estimates, exact: dict[Any, Fraction] | None) -> tuple[Row, ...]:
@@ -212,6 +234,7 @@ def _means(
     if what.op not in OUTCOMES:
         if exact is None:
             mean = recurrence.of(what)
+            mean = _derived_mean(process, what, point) if mean is None else mean
         else:
             mean = math.fsum(float(value * chance) for value, chance in exact.items())
         return (Row(f"E({text})", found.means[what].mean, found.means[what].error, mean),), None

@@ -30,7 +30,7 @@ def run(args: Namespace) -> int:
         return 0
     if found.process:
         print(rule_text(found.process))
-    exact = "too large to give" if found.exact is None else str(found.exact)
+    exact = "too long to give" if found.exact is None else str(found.exact)
     rows = [("exact", exact)]
     if found.decimal not in (None, exact):
         rows.append(("decimal", str(found.decimal)))

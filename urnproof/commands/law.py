@@ -64,7 +64,13 @@ def _cells(found: Law, digits: int) -> list[tuple[str, ...]]:
     """The rows as text: value, probability and, unless the law is symbolic, a decimal."""
     if found.symbolic:
         return [(exact_text(x), exact_text(p)) for x, p in found.rows.items()]
-    return [(exact_text(x), exact_text(p), decimal_text(p, digits)) for x, p in found.rows.items()]
+    texts: dict[tuple[int, int], tuple[str, str]] = {}  # many rows share a probability
+    rows = []
+    for value, p in found.rows.items():
+        if (key := p.as_integer_ratio()) not in texts:
+            texts[key] = exact_text(p), decimal_text(p, digits)
+        rows.append((exact_text(value), *texts[key]))
+    return rows
 
 
 def _text(found: Law) -> str:
@@ -76,7 +82,7 @@ def _text(found: Law) -> str:
 
 
 def _csv(found: Law) -> str:
-    rows = _cells(found, 17)
+    rows = _cells(found, 20)
     if found.symbolic:  # a spreadsheet would run a cell that starts with a sign
         rows = [tuple(f"({x})" if x[0] == "-" else x for x in row) for row in rows]
     text = io.StringIO()

@@ -69,7 +69,7 @@ def _lines(found: Simulation) -> Iterator[str]:
     yield f"{title}, seed {found.seed}"
     if found.law_is_telling:
         yield from _law(found)
-    if not (found.exact_law and found.is_outcome):
+    if not (found.exact_law and found.is_outcome and len(found.law) <= _MOST_ROWS):
         yield from _means(found)
     if not found.law_is_telling and not found.is_outcome:
         yield "quantiles  " + ", ".join(_quantiles(found.law))
