@@ -33,7 +33,9 @@ def check_entries(
     entries, uses = _linked(entries)
     results: dict[int, Result] = {}
     for layer in _layers(uses):
-        jobs = [(entries[j], _theorems([results[k] for k in uses[j]]), up_to, repair) for j in layer]
+        jobs = [
+            (entries[j], _theorems([results[k] for k in uses[j]]), up_to, repair) for j in layer
+        ]
         futures = [executor.submit(check_entry, *job) for job in jobs] if executor else []
         try:
             for place, j in enumerate(layer):
@@ -75,7 +77,9 @@ def needed(entry: Entry, entries: Sequence[Entry]) -> list[Entry]:
     by_id = {other.id: other for other in reversed(entries) if other.file == entry.file}
     found = [entry]
     for user in found:
-        found += [by_id[x] for x in dict.fromkeys(user.uses) if x in by_id and by_id[x] not in found]
+        found += [
+            by_id[x] for x in dict.fromkeys(user.uses) if x in by_id and by_id[x] not in found
+        ]
     return found[::-1]
 
 
@@ -101,7 +105,9 @@ def _linked(given: Sequence[Entry]) -> tuple[list[Entry], list[list[int]]]:
                 uses[j].append(places[entry.file, word])
             elif not entries[j].error:
                 hint = nearest(word, (known for file, known in places if file == entry.file))
-                entries[j] = replace(entry, error=f"it uses {word}, and no claim has that id.{hint}")
+                entries[j] = replace(
+                    entry, error=f"it uses {word}, and no claim has that id.{hint}"
+                )
     if any(uses):
         import networkx as nx
 

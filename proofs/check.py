@@ -79,7 +79,10 @@ def derive_claim(claim: Claim) -> Derivation:
 def _cross_check_recurrence(claim: Claim, recurrence: Expr) -> None:
     *exceptions, equation = recurrence.args if recurrence.op == "or" else (recurrence,)
     later = claim.process.horizon if claim.process else ()
-    conditions = [*(call("not", x) for x in exceptions), *(substitute(c, {"n": N + 1}) for c in later)]
+    conditions = [
+        *(call("not", x) for x in exceptions),
+        *(substitute(c, {"n": N + 1}) for c in later),
+    ]
     stated = narrowed(replace(claim, statement=equation, formula=equation), tuple(conditions))
     if equation.free <= set(claim.domain.names):
         _require_agreement(stated, Scanner(stated, CROSS_CHECK).scan())

@@ -37,7 +37,7 @@ _TYPE_NAMES = {
 }
 # Strings and comments are matched too, so that a header inside one is not taken for a claim.
 _LANDMARKS = re.compile(
-    r'''^[ \t]*(?P<header>\[\[[ \t]*["']?claim["']?[ \t]*\]\])|#.*'''
+    r"""^[ \t]*(?P<header>\[\[[ \t]*["']?claim["']?[ \t]*\]\])|#.*"""
     r'''|"""(?:\\[\s\S]|[^\\])*?"{3,5}|\'\'\'[\s\S]*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*\'''',
     re.MULTILINE,
 )

@@ -50,7 +50,9 @@ def _with_closed_means(probe: Probe, formula: Expr, point: Point) -> Expr:
     process, bound = probe.process, formula.args[1]
     if formula.op != "lim" or process is None or "under" in formula.ops:
         return formula
-    values = {w: num(x) for w, x in point.items() if type(x) in (int, Fraction) and w != bound.value}
+    values = {
+        w: num(x) for w, x in point.items() if type(x) in (int, Fraction) and w != bound.value
+    }
     names = {**values, bound.value: N}
 
     def closed(mean: Expr) -> Expr | None:

@@ -133,7 +133,9 @@ class Points:
 
     def _allows(self, spot: Spot, word: str) -> bool:
         """Whether the conditions that this name completes are certainly true."""
-        due = (c for c in self.conditions if c.free <= spot.keys() and (word in c.free or not c.free))
+        due = (
+            c for c in self.conditions if c.free <= spot.keys() and (word in c.free or not c.free)
+        )
         try:
             return all(holds(condition, resolved(spot)) for condition in due)
         except NO_VALUE:
@@ -161,7 +163,7 @@ class Points:
             cells = Projection(self.reals, polys if extra is None else [extra, *polys])
             spots = self._reals(whole, cells, extra if zeros else None)
             found = [{w: x[w] for w in self.reals} for x in islice(spots, _MAX_SAMPLES)]
-            found.sort(key=lambda x: (sorted(map(simplicity, x.values()), reverse=True)))
+            found.sort(key=lambda x: sorted(map(simplicity, x.values()), reverse=True))
             self._samples[key] = found
         completed = (self._completed({**whole, **reals}) for reals in self._samples[key])
         return [spot for spot in completed if spot is not None]

@@ -58,7 +58,9 @@ class Probe(Enumerator):
         self.vanishing: Poly | None = None  # taken to be 0: an irrational pole has no exact point
         self._depth, self._counted = 0, set[int]()
 
-    def finding(self, formula: Expr, spot: Spot, precisions: tuple[int, ...] = PRECISIONS) -> Finding:
+    def finding(
+        self, formula: Expr, spot: Spot, precisions: tuple[int, ...] = PRECISIONS
+    ) -> Finding:
         for bits in precisions:
             self.divisors, self.poles, self.terms_left = set(), set(), MAX_TERMS
             try:

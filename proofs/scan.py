@@ -47,7 +47,9 @@ def plan_for(base: Plan, up_to: int | None) -> Plan:
     if up_to is None:
         return base
     no_end = float("inf")
-    return replace(base, rounds=2 * up_to + 1, steps=no_end, hard_steps=no_end, effort=1, up_to=up_to)
+    return replace(
+        base, rounds=2 * up_to + 1, steps=no_end, hard_steps=no_end, effort=1, up_to=up_to
+    )
 
 
 @dataclass(frozen=True)
@@ -202,7 +204,9 @@ class Scanner:
 
     def telling(self, whole: Spot) -> list[Spot]:
         generic = self.points.generic(whole)
-        return self._telling(whole, self.probe.finding(self.claim.formula, generic) if generic else None)
+        return self._telling(
+            whole, self.probe.finding(self.claim.formula, generic) if generic else None
+        )
 
     def _telling(self, whole: Spot, generic: Finding | None) -> list[Spot]:
         """The simple samples, and then one at each sign of the gap between the two sides."""
@@ -260,6 +264,8 @@ def _is_rational(spot: Spot, names: Iterable[str]) -> bool:
 
 def place(spot: Spot) -> str:
     """Such as "at n = 2, u = 1/3, ", to open a sentence."""
-    values = (x.str(10) if type(x) is arb else x if type(x) is Expr else num(x) for x in spot.values())
+    values = (
+        x.str(10) if type(x) is arb else x if type(x) is Expr else num(x) for x in spot.values()
+    )
     text = "".join(f"{word} = {value}, " for word, value in zip(spot, values, strict=True))
     return f"at {text}" if text else ""

@@ -77,7 +77,9 @@ def _faults(process: Process) -> Iterator[Expr]:
     if isinstance(rule, Urn):
         colours = range(len(rule.start))
         for drawn in colours[:4]:
-            balls = [rule.balls(c, [before if j == drawn else ZERO for j in colours]) for c in colours]
+            balls = [
+                rule.balls(c, [before if j == drawn else ZERO for j in colours]) for c in colours
+            ]
             yield call("or", *(call("<", x, 0) for x in balls), call("=", call("+", *balls), 0))
         return
     for block, blocks in ((before, ONE), (ONE, before))[: 2 if rule.labels is None else 1]:

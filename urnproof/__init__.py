@@ -50,9 +50,9 @@ if TYPE_CHECKING:
     from urnproof.api.law import Law as Law
     from urnproof.api.law import law as law
     from urnproof.api.maxent import maxent as maxent
+    from urnproof.api.neutrality import neutrality as neutrality
     from urnproof.api.processes import process as process
     from urnproof.api.processes import rule as rule
-    from urnproof.api.neutrality import neutrality as neutrality
     from urnproof.api.simulate import Simulation as Simulation
     from urnproof.api.simulate import simulate as simulate
     from urnproof.exact.errors import InputError as InputError

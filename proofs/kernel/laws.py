@@ -99,7 +99,7 @@ def chain_rule(sequent: Sequent, work: Work) -> None:
                 setting,
                 work,
                 lambda s, a=size, b=taken: [call("=", x, after(s, x, t, a, b)) for x in counted],
-            )  # noqa: B023
+            )
             by_cases(setting.given(when, *known, *links), work, step)
 
 

@@ -52,7 +52,7 @@ def after(scope: Scope, formula: Expr, t: Expr, size: Expr | None, label: Expr) 
     def update(node: Expr) -> Expr | None:
         if not readings(node):
             return node
-        if node.op == "under" or node in readings(node) and node.op not in _FOLLOWED[type(own)]:
+        if node.op == "under" or (node in readings(node) and node.op not in _FOLLOWED[type(own)]):
             raise Stuck(f"the kernel cannot follow {node} through a draw")
         if node not in readings(node) or time_of(node) not in moved:
             return None

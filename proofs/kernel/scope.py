@@ -296,7 +296,7 @@ class Scope:
                 same = Ratio(factor) / value
                 side = 1 if (same.constant() or 1) > 0 else -1
                 chosen = frozenset(side * s for s in wanted) if same.constant() else POSITIVE
-                chosen = ZERO if only_zero or own != ANY and 0 in own else chosen
+                chosen = ZERO if only_zero or (own != ANY and 0 in own) else chosen
                 raise Split(call(RELATION[chosen], self.tree(Ratio(factor)), 0))
         raise Split(call(RELATION[wanted], self.tree(value), 0))
 

@@ -60,7 +60,7 @@ def _definite(known: Conjectures, atom: Expr, around: Setting) -> Sequent:
 
             def rest(
                 scope: Scope, fact: Expr = step.conclusion(), left: Expr = c * sums[0] + d * atom
-            ) -> Expr:  # noqa: B008
+            ) -> Expr:
                 return scope.tree(reduce(scope, call("=", left, 0), [fact])[0].rest)
 
             with suppress(Stuck):
