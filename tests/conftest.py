@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import HealthCheck, settings
 
+import urnproof
 from urnproof.cli import main
 
 # Seeded, with no deadline: a test gives the same result on every run and on a busy machine.
@@ -44,3 +45,9 @@ def cli():
         return Run(code, out.getvalue(), err.getvalue())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def audit_report():
+    """The whole audit, computed once. Its users share the xdist group "audit"."""
+    return urnproof.audit()
