@@ -6,11 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 from flint import ctx
 
+from urnproof.enumerate.budget import Budget
 from urnproof.enumerate.facts import Facts, Joint
 from urnproof.enumerate.laws import Laws
 from urnproof.enumerate.queries import Enumerator, NotMade
@@ -156,7 +157,8 @@ class Walker(Probe):
 
         if facts and not isinstance(laws.rule, Removal):
             with suppress(LimitError, Unevaluated):
-                find = lambda: exhaustive(laws.weights, facts, self.walk_effort, None)  # noqa: E731
+                budget = Budget(facts, laws.labels, self.walk_effort)
+                find = partial(exhaustive, laws.weights, facts, budget, None)
                 joint: Joint = self._keep(("walk", laws, facts), find)
                 self.walked = True
                 return joint
