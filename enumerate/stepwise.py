@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 
 from urnproof.enumerate.floats import Array, float_at
-from urnproof.enumerate.weights import Weights
+from urnproof.enumerate.weights import NotAProbability, Weights
 from urnproof.enumerate.wholes import cleared
 from urnproof.exact.errors import InputError, LimitError, Unevaluated
 from urnproof.exact.evaluate import Point

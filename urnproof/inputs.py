@@ -36,7 +36,7 @@ def reading(role: str) -> Iterator[None]:
         raise InputError(f"{role} has no exact value: {error}") from None
 
 
-def read_count(value: Count, role: str, *, least: int = 1, most: int = MAX_COUNT) -> int:
+def read_count(value: Count | Expr, role: str, *, least: int = 1, most: int = MAX_COUNT) -> int:
     """A whole number, given as one or as a formula.
 
     >>> read_count("10^5", "n"), read_count("1e3", "n")

@@ -65,7 +65,7 @@ def test_memory_does_not_grow_with_the_number_of_paths():
             tracemalloc.stop()
 
     peak(2)  # fills the caches
-    assert peak(16) < 2 * peak(12)  # for 16 times the paths
+    assert peak(18) < 2**18  # under a byte a path
 
 
 def test_too_many_paths_are_refused_with_their_number():

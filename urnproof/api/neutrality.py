@@ -24,6 +24,7 @@ from urnproof.proofs.neutrality.sample import (
 )
 
 MAX_PANELS = 36
+MIN_WIDTH = 1e-12
 
 
 def neutrality(
@@ -53,7 +54,7 @@ def neutrality(
     options = Options(
         None if theta is None else _positive(theta, "theta"),
         method,
-        None if width is None else max(float(min(_positive(width, "width"), 1)), 1e-12),
+        None if width is None else _width(width),
         None if replicates is None else read_count(replicates, "replicates", most=MAX_REPLICATES),
         read_count(seed, "seed", least=0),
     )
@@ -85,6 +86,10 @@ def _positive(value: Number, role: str) -> Fraction:
     if not isinstance(number, int | Fraction) or number <= 0:
         raise InputError(f"{role} must be a rational number above 0")
     return Fraction(number)
+
+
+def _width(value: Number) -> float:
+    return max(float(min(_positive(value, "width"), Fraction(1))), MIN_WIDTH)
 
 
 def _read(source: Any, layout: str | None, by: Sequence[str] | None) -> Mapping[str, list[int]]:

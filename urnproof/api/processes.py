@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from urnproof.exact.claims import read_process
 from urnproof.exact.errors import InputError, nearest
 from urnproof.exact.formula import Expr, call
+from urnproof.exact.parse import parse
 from urnproof.exact.processes import Process, build, process_term
 from urnproof.inputs import Number, read_formula, reading
 
@@ -46,4 +47,4 @@ def rule(join: Number, new: Number) -> Process:
 def _formula(value: Argument) -> Expr:
     if isinstance(value, Sequence) and not isinstance(value, str | bytes) and value:
         return call("list", *map(_formula, value))
-    return read_formula(value)
+    return parse(str(read_formula(value)))  # so that 1.5 is the same tree as "3/2"

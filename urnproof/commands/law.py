@@ -65,7 +65,7 @@ def _cells(found: Law, digits: int) -> list[tuple[str, ...]]:
     if found.symbolic:
         return [(exact_text(x), exact_text(p)) for x, p in found.rows.items()]
     texts: dict[tuple[int, int], tuple[str, str]] = {}  # many rows share a probability
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for value, p in found.rows.items():
         if (key := p.as_integer_ratio()) not in texts:
             texts[key] = exact_text(p), decimal_text(p, digits)
