@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from urnproof.exact.errors import InputError, InternalError, nearest
 from urnproof.exact.progress import report
@@ -15,7 +15,7 @@ from urnproof.proofs.kernel.rules import Theorem
 from urnproof.proofs.verdict import REFUTED
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from concurrent.futures import Executor, Future
 
 
 def audit(source: str | None = None, *, executor: Executor | None = None) -> list[Result]:
@@ -36,7 +36,7 @@ def check_entries(
         jobs = [
             (entries[j], _theorems([results[k] for k in uses[j]]), up_to, repair) for j in layer
         ]
-        futures = [executor.submit(check_entry, *job) for job in jobs] if executor else []
+        futures = [_submitted(executor, job) for job in jobs] if executor else []
         try:
             for place, j in enumerate(layer):
                 try:
@@ -48,6 +48,17 @@ def check_entries(
             for future in futures:
                 future.cancel()
     return [results[j] for j in range(len(entries))]
+
+
+def _submitted(executor: Executor, job: tuple[Any, ...]) -> Future[Result]:
+    from concurrent.futures import BrokenExecutor, Future
+
+    try:
+        return executor.submit(check_entry, *job)
+    except BrokenExecutor as error:  # a worker died on an earlier claim
+        failed: Future[Result] = Future()
+        failed.set_exception(error)
+        return failed
 
 
 def check_entry(

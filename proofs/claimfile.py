@@ -12,12 +12,13 @@ from typing import Any
 
 from urnproof.exact.errors import InputError, LimitError, nearest
 from urnproof.exact.notation import define
+from urnproof.exact.parse import Definition, parse_process
 from urnproof.proofs.entries import Entry, Source
 from urnproof.proofs.verdict import VERDICTS
 
 FORMAT = 1
 AUDITS = ("scalas", "hanel")
-MAX_BYTES = 10_000_000
+MAX_CHARACTERS = 10_000_000
 _TEXTS = ("title", "citation", "source", "caveat", "note", "process", "where")
 _FILE_KEYS: dict[str, type] = {
     **dict.fromkeys(_TEXTS, str),
@@ -35,6 +36,7 @@ _TYPE_NAMES = {
     dict: "a table",
     list: "a list",
 }
+_UNDER = re.compile(r"(\bunder\s*\(\s*)(\w+)(?=\s*,)")
 # Strings and comments are matched too, so that a header inside one is not taken for a claim.
 _LANDMARKS = re.compile(
     r"""^[ \t]*(?P<header>\[\[[ \t]*["']?claim["']?[ \t]*\]\])|#.*"""
@@ -60,13 +62,13 @@ def read_claims(path: str | os.PathLike[str]) -> list[Entry]:
 def read_text(path: str | os.PathLike[str]) -> str:
     try:
         with open(path, encoding="utf-8-sig") as file:
-            text = file.read(MAX_BYTES + 1)
+            text = file.read(MAX_CHARACTERS + 1)
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(text) > MAX_BYTES:
-        raise LimitError(f"{path} is longer than {MAX_BYTES:,} characters")
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(f"{path} is longer than {MAX_CHARACTERS:,} characters")
     return text
 
 
@@ -81,14 +83,18 @@ def parse_claims(text: str, file: str = "") -> list[Entry]:
         raise InputError(f"{file} has format {data['format']}, and this release reads {FORMAT}")
     if isinstance(data.get("claim"), dict):
         raise InputError(f"{file}: start each claim with [[claim]], in double brackets")
-    key = ""
+    key, definitions = "", dict[str, Definition]()
     try:
         for key, value in data.items():
             _require_key(key, value, _FILE_KEYS)
-        processes = _texts(data.get(key := "processes", {}))
-        definitions = {}
-        for key, body in _texts(data.get(key := "definitions", {})).items():
-            definitions = define({key: body}, definitions)
+        processes = data.get("processes", {})
+        for key, body in processes.items():
+            _require_text(key, body)
+        for key, body in data.get("definitions", {}).items():
+            _require_text(key, body)
+            definitions = define({key: _spelled_out(body, processes)}, definitions)
+        key, shared = "process", Entry("", file=file)
+        shared = _with(shared, data, ("process", "where"), processes)
     except InputError as error:
         raise type(error)(f"{file}:{_line_of(key, text)}: {error}") from None
     tables = data.get("claim", [])
@@ -96,11 +102,10 @@ def parse_claims(text: str, file: str = "") -> list[Entry]:
         raise InputError(f"{file} has no claims: start each with [[claim]]")
     citation = data.get("citation", data.get("source", ""))
     source = Source(data.get("title", ""), citation, data.get("caveat", ""), data.get("note", ""))
-    shared = _with(Entry("", file=file, source=source), data, ("process", "where"), processes)
     lines, entries, ids = _claim_lines(text), [], set()
     for position, table in enumerate(tables):
         line = lines[position] if len(lines) == len(tables) else 0
-        entry = replace(shared, line=line, definitions=definitions)
+        entry = replace(shared, source=source, line=line, definitions=definitions)
         entry = replace(entry, id=str(table.get("id", "")))
         try:
             if entry.id and entry.id in ids:
@@ -139,18 +144,33 @@ def _require_no_escape(key: str, value: str) -> None:
         raise InputError(f"{key} has lost a backslash: put LaTeX in 'single quotes'")
 
 
-def _texts(table: dict[str, Any]) -> dict[str, str]:
-    for key, value in table.items():
-        if not isinstance(value, str):
-            raise InputError(f"{key} must be {_TYPE_NAMES[str]}")
-        _require_no_escape(key, f"{key} {value}")
-    return table
+def _require_text(key: str, value: Any) -> None:
+    """An item of [definitions] or [processes]."""
+    if key in ("process", "where", "format", "title"):
+        raise InputError(f"{key} belongs at the top of the file, above every [table]")
+    if not isinstance(value, str):
+        raise InputError(f"{key} must be {_TYPE_NAMES[str]}")
+    _require_no_escape(key, f"{key} {value}")
+
+
+def _spelled_out(formula: str, processes: dict[str, str]) -> str:
+    """The formula with the text of each named process that it reads `under`."""
+    return _UNDER.sub(lambda found: found[1] + processes.get(found[2], found[2]), formula)
+
+
+def _process(text: str, processes: dict[str, str]) -> str | None:
+    if text.isidentifier() and text not in processes and (hint := nearest(text, processes)):
+        try:
+            parse_process(text)
+        except InputError:
+            raise InputError(f"unknown process {text}.{hint}") from None
+    return processes.get(text, text) or None
 
 
 def _with(entry: Entry, table: dict[str, Any], keys: Any, processes: dict[str, str]) -> Entry:
     values = {key: table[key] for key in keys if key in table}
     if "process" in values:
-        values["process"] = processes.get(text := values["process"].strip(), text) or None
+        values["process"] = _process(values["process"].strip(), processes)
     return replace(entry, **values)
 
 
@@ -164,6 +184,7 @@ def _entry(base: Entry, table: dict[str, Any], processes: dict[str, str]) -> Ent
         if "statement" in table:
             raise InputError("give a statement or a definition, not both")
         entry = replace(entry, statement=table["definition"], kind="definition")
+    entry = replace(entry, statement=_spelled_out(entry.statement, processes))
     if not entry.statement.strip():
         raise InputError("it has no statement")
     if entry.expect is not None:

@@ -1,34 +1,23 @@
 """The marked equations of a LaTeX paper, as the entries of a claim file."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
 
 from urnproof.exact.claims import process_definitions, read_process
-from urnproof.exact.errors import InputError, LimitError, nearest
+from urnproof.exact.errors import InputError, nearest
 from urnproof.exact.notation import define
+from urnproof.proofs.claimfile import read_text
 from urnproof.proofs.entries import Entry
 from urnproof.proofs.paper_scan import Marked, marked, on_line
-from urnproof.proofs.verdict import CHECKED, PROVED, REFUTED, UNDECIDED
-
-MAX_BYTES = 10_000_000
-_VERDICTS = (PROVED, CHECKED, REFUTED, UNDECIDED)
+from urnproof.proofs.verdict import VERDICTS
 
 
-def read_paper(path: str | PathLike[str]) -> list[Entry]:
+def read_paper(path: str | os.PathLike[str]) -> list[Entry]:
     """An entry for each step of each equation that a `% urnproof:` comment marks."""
-    file = Path(path)
+    file, paper = os.fspath(path), read_text(path)
     try:
-        if file.stat().st_size > MAX_BYTES:
-            raise LimitError(f"{file} is larger than {MAX_BYTES:,} bytes")
-        paper = file.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not UTF-8 text: save it as UTF-8") from None
-    try:
-        entries = [entry for equation in marked(paper) for entry in _entries(equation, str(file))]
+        entries = [entry for equation in marked(paper) for entry in _entries(equation, file)]
     except InputError as error:
         raise type(error)(f"{file}:{error}") from None
     if not entries:
@@ -70,8 +59,8 @@ def _expected(expect: str, count: int) -> list[str | None]:
     """One verdict for all the steps, or one for each."""
     words = expect.lower().replace(",", " ").split()
     for word in words:
-        if word not in _VERDICTS:
-            raise InputError(f"expect takes {', '.join(_VERDICTS)}.{nearest(word, _VERDICTS)}")
+        if word not in VERDICTS:
+            raise InputError(f"expect takes {', '.join(VERDICTS)}.{nearest(word, VERDICTS)}")
     if len(words) not in (0, 1, count):
         raise InputError(f"expect has {len(words)} verdicts for {count} step(s)")
     return [*words] if words[1:] else [words[0] if words else None] * count

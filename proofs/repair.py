@@ -59,17 +59,26 @@ Candidates = Iterator[tuple[Claim, str]]
 
 def repaired(claim: Claim, witness: Witness) -> Verdict | None:
     """A claim near this refuted one that is proved or, failing that, checked."""
-    sieve, checked = _Sieve(claim, witness), None
-    for candidates in (_edited(claim, witness, sieve), _narrowed(claim, sieve)):
-        for candidate, edit in islice(candidates, _MAX_CHECKS):
-            with suppress(InputError):
-                verdict = replace(check_claim(candidate, repair=False), edit=edit)
-                if verdict.verdict == PROVED:
-                    return verdict
-                if verdict.verdict == CHECKED and verdict.coverage and not verdict.coverage.sampled:
-                    checked = checked or verdict
-                    break  # the others are true as well, and no easier to prove
-    return _derived(claim) or checked
+    sieve = _Sieve(claim, witness)
+    edited = _first_true(_edited(claim, witness, sieve))
+    if edited is not None and edited.verdict == PROVED:
+        return edited
+    narrower = None if edited else _first_true(_narrowed(claim, sieve))
+    if narrower is not None and narrower.verdict == PROVED:
+        return narrower
+    if narrower is not None and (narrower.coverage is None or narrower.coverage.sampled):
+        narrower = None  # it was fitted to sample values, so more of them say little
+    return _derived(claim) or edited or narrower
+
+
+def _first_true(candidates: Candidates) -> Verdict | None:
+    """Any other that is true has the same values, and would be no easier to prove."""
+    for candidate, edit in islice(candidates, _MAX_CHECKS):
+        with suppress(InputError):
+            verdict = check_claim(candidate, repair=False)
+            if verdict.verdict in (PROVED, CHECKED):
+                return replace(verdict, edit=edit)
+    return None
 
 
 class _Sieve(Probe):
@@ -100,12 +109,10 @@ class _Sieve(Probe):
     def value(self, formula: Expr, point: Point) -> Value:
         if point is not self._point or not formula.args:
             return super().value(formula, point)
-        key = formula, id(self.process)
-        if "under" in formula.ops or self.process is self.claim.process:
-            if key not in self._known:
-                self._known[key] = super().value(formula, point)
-            return self._known[key]
-        return super().value(formula, point)
+        key = formula, self.process and self.process.term
+        if key not in self._known:
+            self._known[key] = super().value(formula, point)
+        return self._known[key]
 
     def passes(self, formula: Expr) -> list[Finding]:
         """What the formula gives where it holds, or nothing if it fails somewhere."""
@@ -259,7 +266,7 @@ def _narrowed(claim: Claim, sieve: _Sieve) -> Candidates:
         if enough and _says_something(claim.formula, kept[condition], sieve):
             others = (c for c in claim.domain.conditions if not _is_weaker(c, condition))
             with suppress(InputError):
-                yield _restated(claim, claim.statement, (*others, condition)), f"{condition}"
+                yield _restated(claim, claim.statement, (*others, condition)), str(condition)
 
 
 def _bounds(claim: Claim, bad: list[Spot]) -> Iterator[Expr]:

@@ -49,6 +49,7 @@ _CONFUSED = {
     ">=": (">",),
 }
 _ARITHMETIC = ("+", "*", "/", "neg")
+_LONGEST_QUOTE = 30  # characters of what an edit replaces, if less of it will do
 _LONGEST_PART = 7  # nodes of a part of the formula that may be missing elsewhere in it
 
 
@@ -85,7 +86,15 @@ class Edit:
     words: str = ""
 
     def __str__(self) -> str:
-        return self.words.format(self.new) if self.words else f"{self.new} for {self.old}"
+        old, new = self.old, self.new
+        if self.words:
+            return self.words.format(new)
+        while len(str(old)) > _LONGEST_QUOTE and (old.op, len(old.args)) == (new.op, len(new.args)):
+            (first, *others) = ((a, b) for a, b in zip(old.args, new.args, strict=True) if a != b)
+            if others:
+                break
+            old, new = first
+        return f"{new} for {old}"
 
 
 def edits(formula: Expr, counts: Sequence[Expr], reals: Sequence[Expr]) -> Iterator[Edit]:
@@ -132,7 +141,8 @@ def _placed(site: Site, new: Expr, whole: Expr | None) -> Iterator[Edit]:
     if formula is None:
         return
     old, shown = site.node, new
-    if site.above and (old.op == "num" or (whole and not old.args)):  # say which one is meant
+    unclear = old.op == "num" or (whole is not None and not old.args and new.op != "^")
+    if site.above and unclear:  # say which one is meant
         depth = 2 if site.parent == "neg" and site.above[1:] else 1
         old = site.above[-depth][0]
         shown = _grafted(Site(site.node, site.above[-depth:], (), ()), new) or new
@@ -179,13 +189,23 @@ def _constant(term: Expr) -> Fraction | None:
     return None if inner.op != "num" else Fraction(inner.value * (1 if inner is term else -1))
 
 
+def _terms(formula: Expr) -> Iterator[Expr]:
+    """The terms of a sum, with the brackets opened that hold a number."""
+    for term in formula.args if formula.op == "+" else (formula,):
+        inner = term.args[0] if term.op == "neg" else term
+        if inner.op == "+" and any(_constant(x) is not None for x in inner.args):
+            yield from _terms(inner) if inner is term else map(_negated, _terms(inner))
+        else:
+            yield term
+
+
 def signed(value: Fraction | int) -> Expr:
     return -num(-value) if value < 0 else num(value)
 
 
 def shifted(formula: Expr, step: Fraction | int) -> Expr:
     """The formula plus a number, which joins any that it has."""
-    terms = formula.args if formula.op == "+" else (formula,)
+    terms = list(_terms(formula))
     step += sum(_constant(term) or 0 for term in terms)
     rest = [term for term in terms if _constant(term) is None]
     constant = [signed(step)] if step else []
@@ -219,12 +239,11 @@ def _confusions(site: Site) -> Iterator[Expr]:
 
 
 def _off_by_one(site: Site) -> Iterator[Expr]:
-    node, loose = site.node, site.parent in ("+", "neg")
+    node = site.node
+    outer = next((x.op for x, _ in reversed(site.above) if x.op != "neg"), "")
     simple = node.op in ("name", "num") or node in site.counts
-    index = site.parent not in (*_ARITHMETIC, *MOMENTS, "") and not site.is_term
-    if sort(node) == NUMBER and (node.op == "+" or (simple and not loose) or index):
-        yield from (shifted(node, step) for step in (1, -1))
-    elif site.parent == "neg" and simple and not (site.above[1:] and site.above[-2][0].op == "+"):
+    argument = site.parent not in (*_ARITHMETIC, *MOMENTS, "") and not site.is_term
+    if sort(node) == NUMBER and (node.op == "+" or (simple and outer != "+") or argument):
         yield from (shifted(node, step) for step in (1, -1))
 
 
