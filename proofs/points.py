@@ -184,12 +184,13 @@ class Points:
                 yield from extended(_value(root))
             return
         needed = _cells(cells.roots(level, spot))
-        wanted = 1 if zero is not None else max(2, 8 // len(self.reals))
+        wanted = max(2, 8 // len(self.reals)) if zero is None else 2
         wanted = len(_RANK) if word in self._blind else wanted
         for value in sorted({*_RANK, *needed}, key=lambda x: (simplicity(x), x)):
             if value in needed or wanted > 0:
                 found = list(islice(extended(value), _MAX_SAMPLES // 2 ** (level + 1) + 1))
-                wanted -= bool(found)
+                # Most divisors vanish nowhere. The cells say where one might, so few others are tried.
+                wanted -= bool(found) or (zero is not None and self._allows({**spot, word: value}, word))
                 yield from found
 
     def _completed(self, spot: Spot) -> Spot | None:
