@@ -51,7 +51,7 @@ def domain_text(domain: Domain) -> str:
 
 
 def _blocks(rule: Blocks) -> str:
-    join, new = _probabilities(rule) or (rule.join, rule.new)
+    join, new = probabilities(rule) or (rule.join, rule.new)
     first, second = ("weight ", "weight ") if join is rule.join else ("probability ", "")
     words = f"joins a block of size m with {first}{join}, founds one with {second}{new}"
     if "blocks" in join.ops | new.ops:
@@ -61,7 +61,7 @@ def _blocks(rule: Blocks) -> str:
     return words
 
 
-def _probabilities(rule: Blocks) -> tuple[Expr, Expr] | None:
+def probabilities(rule: Blocks) -> tuple[Expr, Expr] | None:
     """Join and found, normalised, if the total weight depends on n and k alone."""
     words = sorted(rule.join.free | rule.new.free)
     trees = [*_LOCALS, *map(name, words)]
@@ -82,11 +82,16 @@ def _probabilities(rule: Blocks) -> tuple[Expr, Expr] | None:
     return shares[0].formula(trees.__getitem__), shares[1].formula(trees.__getitem__)
 
 
-def _urn(rule: Urn) -> str:
-    words = f"starts with {call('list', *rule.start)} balls; draws a colour in proportion to them"
+def reinforcement(rule: Urn) -> Expr | None:
+    """The balls that every draw adds, if they are all of its own colour."""
     step = rule.add[0][0]
     cells = ((i == j, cell) for i, row in enumerate(rule.add) for j, cell in enumerate(row))
-    if all(cell == (step if diagonal else ZERO) for diagonal, cell in cells):
+    return step if all(cell == (step if own else ZERO) for own, cell in cells) else None
+
+
+def _urn(rule: Urn) -> str:
+    words = f"starts with {call('list', *rule.start)} balls; draws a colour in proportion to them"
+    if (step := reinforcement(rule)) is not None:
         return f"{words}, and adds {step} of that colour"
     matrix = call("list", *(call("list", *row) for row in rule.add))
     return f"{words}, and for colour c adds row c of {matrix}"

@@ -1,4 +1,8 @@
-"""Print a formula as LaTeX, on amsmath and amssymb alone, so that it can be read back."""
+"""Print a formula as LaTeX, on amsmath and amssymb alone, so that it can be read back.
+
+Four ops are for layout alone: `bracket` (f), `slash` (a, b) and `applied` (head, bracket) let a
+line break inside them, and `subscripted` (moment, process) names a process on its P or E.
+"""
 
 import re
 
@@ -37,7 +41,7 @@ from urnproof.exact.text import (
 # The names that LaTeX has a command for.
 _VARIANTS = "varepsilon vartheta varphi varrho ell Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
 LETTERS = frozenset({*GREEK, *_VARIANTS.split()})
-_SIGNS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge"}
+SIGNS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge", "~": r"\sim"}
 _HEADS = {"P": r"\mathbb{P}", "E": r"\mathbb{E}", "Gamma": r"\Gamma", "Beta": r"\mathrm{B}"}
 _HEADS |= {"digamma": r"\operatorname{\psi}", "a": "a"}
 _HEADS |= {op: "\\" + op for op in ("log", "exp", "min", "max")}
@@ -83,7 +87,7 @@ def _spelt_out(formula: Expr) -> Expr | None:
 
 def _level(formula: Expr) -> int:
     op = formula.op
-    if op in BINDERS:
+    if op in BINDERS or op == "slash":
         return PRODUCT
     if op in ("/", "rf", "ff", "log", "if") or (op == "harmonic" and formula.args[1:]):
         return POWER
@@ -116,7 +120,7 @@ def _pieces(formula: Expr, least: int = OR) -> list[str]:
             left, right = link.args
             listed = link is links[0] and right.op == "list" and sort(left) == OUTCOME
             side = [_list(right, "")] if listed else _pieces(right, SUM)
-            found += _after(f" {_SIGNS.get(link.op, link.op)} ", side)
+            found += _after(f" {SIGNS.get(link.op, link.op)} ", side)
         return found
     if op in ("and", "or"):
         parts = [_pieces(arg, (AND if op == "and" else OR) + 1) for arg in args]
@@ -134,6 +138,13 @@ def _pieces(formula: Expr, least: int = OR) -> list[str]:
         # A factor without the index could be taken to stand after the product.
         loose = "prod" in op and body.op == "*" and args[1].value not in body.args[-1].free
         return _after(_operator(formula) + " ", _pieces(body, POWER if loose else PRODUCT))
+    if op == "bracket":
+        *first, last = _after(r"\biggl(", _pieces(args[0]))
+        return [*first, last + r"\biggr)"]
+    if op == "slash":
+        return _pieces(args[0]) + _after(r" \Big/ ", _pieces(args[1]))
+    if op == "applied":
+        return _after(_HEADS[args[0].op], _pieces(args[1]))
     return [_whole(formula)]
 
 
@@ -206,6 +217,8 @@ def _whole(formula: Expr) -> str:
         return rf"\mathrm{{{_escaped(word)}}}" + _fenced(given)
     if op == "exchangeable" and args[0] == call("sequence", N):
         return r"\mathrm{exchangeable}"
+    if op == "subscripted":
+        return re.sub(r"(?<=\})", lambda _: f"_{{{_tex(args[1])}}}", _tex(args[0]), count=1)
     conditional = op in MOMENTS and len(args) > (2 if op == "Cov" else 1)
     inner = ", ".join(map(_tex, args[:-1] if conditional else args))
     if conditional:

@@ -16,6 +16,7 @@ from urnproof.inputs import Count, Notation, read_count, workers
 from urnproof.proofs.batch import check_entries
 from urnproof.proofs.claimfile import audit_entries, read_claims
 from urnproof.proofs.entries import Entry
+from urnproof.typeset import Outputs, Place
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -33,6 +34,9 @@ def check(
     up_to: Count | None = None,
     require_proof: bool = False,
     repair: bool = True,
+    latex: Place | None = None,
+    pdf: Place | None = None,
+    fragment: bool = False,
     jobs: Count = 1,
     executor: Executor | None = None,
 ) -> Finding | Report:
@@ -40,6 +44,7 @@ def check(
 
     One formula, in text or LaTeX, gives a Finding. A claim file, a paper or a list of any of
     these gives a Report; there `process` and `where` serve the claims that have none.
+    `latex` and `pdf` name files for the proofs and the counterexamples.
 
     >>> check("E(K) = 1 + (n-1)*u", "simon").verdict
     'proved'
@@ -47,35 +52,45 @@ def check(
     1
     """
     sources = [claims] if isinstance(claims, str | os.PathLike) else list(claims)
+    outputs = Outputs(latex, pdf, fragment, tuple(filter(_is_file, sources)))
     limit = None if up_to is None else read_count(up_to, "up-to")
     defaults = Entry("", process, where, definitions=notation.define(define))
     entries = [_completed(entry, defaults) for source in sources for entry in _entries(source)]
     with workers(jobs, executor) as pool:
         results = check_entries(entries, up_to=limit, repair=repair, executor=pool)
     if not isinstance(claims, str) or _FILE.fullmatch(claims):
-        return Report(tuple(results), require_proof)
+        return outputs.written(Report(tuple(results), require_proof))
     if results[0].error is not None:
         raise results[0].error
-    return Finding(results[0], require_proof)
+    return outputs.written(Finding(results[0], require_proof))
 
 
 def audit(
     source: str | None = None,
     *,
     full: bool = False,
+    latex: Place | None = None,
+    pdf: Place | None = None,
+    fragment: bool = False,
     jobs: Count = 1,
     executor: Executor | None = None,
 ) -> Report:
     """Check "scalas" or "hanel", or both. The report prints as a table, or with `full` as notes."""
+    outputs = Outputs(latex, pdf, fragment)
     entries = audit_entries(source)
     with workers(jobs, executor) as pool:
-        return Report(tuple(check_entries(entries, executor=pool)), as_table=not full)
+        results = check_entries(entries, executor=pool)
+    return outputs.written(Report(tuple(results), as_table=not full))
+
+
+def _is_file(source: Source) -> bool:
+    return not isinstance(source, str) or bool(_FILE.fullmatch(source))
 
 
 def _entries(source: Source) -> list[Entry]:
-    if isinstance(source, str) and not _FILE.fullmatch(source):
-        return [Entry(source)]
     path = os.fspath(source)
+    if not _is_file(source):
+        return [Entry(path)]
     if path.lower().endswith(".toml"):
         return read_claims(path)
     if path.lower().endswith(".tex"):

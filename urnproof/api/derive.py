@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from urnproof.api.written import Written
 from urnproof.exact import notation
 from urnproof.exact.claims import read_claim
 from urnproof.exact.formula import Expr
@@ -15,6 +16,10 @@ from urnproof.proofs import verdict
 from urnproof.proofs.check import derive_claim
 from urnproof.proofs.entries import verdict_code
 from urnproof.records import derivation_record
+from urnproof.typeset import Outputs, Place
+
+if TYPE_CHECKING:
+    from urnproof.proofs.writeup.document import Document
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Case:
 
 
 @dataclass(frozen=True, repr=False)
-class Derivation:
+class Derivation(Written):
     """The closed forms of a quantity. It prints as the note that the command prints."""
 
     found: verdict.Derivation
@@ -59,13 +64,34 @@ class Derivation:
     def __repr__(self) -> str:
         return derivation_note(self.found)
 
+    def _document(self) -> Document:
+        from urnproof.proofs.writeup import handouts
+
+        return handouts.derivation(self.found)
+
+    def _repr_latex_(self) -> str:
+        from urnproof.proofs.writeup import glances
+
+        return glances.derivation(self.found)
+
 
 def derive(
-    quantity: str, process: str | Process | None = None, *, where: str = "", define: Notation = ()
+    quantity: str,
+    process: str | Process | None = None,
+    *,
+    where: str = "",
+    define: Notation = (),
+    latex: Place | None = None,
+    pdf: Place | None = None,
+    fragment: bool = False,
 ) -> Derivation:
     """Find a closed form for a mean, a variance, a probability, a sum or a limit, and prove it.
+
+    `latex` and `pdf` name files for the derivation.
 
     >>> derive("Var(K)", "simon").verdict
     'proved'
     """
-    return Derivation(derive_claim(read_claim(quantity, process, where, notation.define(define))))
+    outputs = Outputs(latex, pdf, fragment)
+    claim = read_claim(quantity, process, where, notation.define(define))
+    return outputs.written(Derivation(derive_claim(claim)))

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from urnproof.api.query import public
+from urnproof.api.written import Written
 from urnproof.exact.errors import nearest
 from urnproof.notes import report_note, report_table, result_note
 from urnproof.proofs.entries import Entry, Result, exit_code
 from urnproof.proofs.verdict import CHECKED, PROVED, REFUTED, UNDECIDED, Side
 from urnproof.records import result_record
+
+if TYPE_CHECKING:
+    from urnproof.proofs.writeup.document import Document
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ def _value(side: Side) -> Any:
 
 
 @dataclass(frozen=True, repr=False)
-class Finding:
+class Finding(Written):
     """One claim and its verdict. It prints as the note that the command prints."""
 
     result: Result
@@ -91,9 +95,19 @@ class Finding:
     def __repr__(self) -> str:
         return result_note(self.result)
 
+    def _document(self) -> Document:
+        from urnproof.proofs.writeup import handouts
+
+        return handouts.finding(self.result)
+
+    def _repr_latex_(self) -> str:
+        from urnproof.proofs.writeup import glances
+
+        return glances.results([self.result])
+
 
 @dataclass(frozen=True, repr=False)
-class Report(Sequence[Finding]):
+class Report(Written, Sequence[Finding]):
     """Findings in the order given. Index it by position or by id."""
 
     results: tuple[Result, ...]
@@ -142,3 +156,18 @@ class Report(Sequence[Finding]):
 
     def __repr__(self) -> str:
         return (report_table if self.as_table else report_note)(self.results)
+
+    def _document(self) -> Document:
+        from urnproof.proofs.writeup import report
+
+        return report.report(self.results)
+
+    def _glance(self) -> Document:
+        from urnproof.proofs.writeup import report
+
+        return report.overview(self.results)
+
+    def _repr_latex_(self) -> str:
+        from urnproof.proofs.writeup import glances
+
+        return glances.results(self.results)

@@ -10,6 +10,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 from urnproof.api.query import Query, public
+from urnproof.api.written import Written
 from urnproof.enumerate import queries
 from urnproof.exact.errors import InputError, nearest
 from urnproof.exact.formula import OUTCOMES, Expr
@@ -23,11 +24,13 @@ from urnproof.plots import check_plot_path
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from urnproof.proofs.writeup.document import Document
+
 METHODS = ("lumped", "exhaustive")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Law(Mapping[Any, Any]):
+class Law(Written, Mapping[Any, Any]):
     """Each possible value, in order, to its probability.
 
     A probability is a Fraction, or a SymPy expression if a parameter was left symbolic.
@@ -61,6 +64,23 @@ class Law(Mapping[Any, Any]):
 
     def __repr__(self) -> str:
         return f"Law({self._table})"
+
+    def _document(self, most: int | None = None) -> Document:
+        from urnproof.proofs.writeup import handouts
+
+        return handouts.law(
+            self.what, self.process, self.n, self.rows, self.given, self.steps, most
+        )
+
+    def _glance(self) -> Document:
+        from urnproof.proofs.writeup.glances import MOST_ROWS
+
+        return self._document(MOST_ROWS)
+
+    def _repr_latex_(self) -> str:
+        from urnproof.proofs.writeup import glances
+
+        return glances.law(self.what, self.rows)
 
 
 def law(

@@ -6,7 +6,8 @@
 A module is imported only when its command is run. Its docstring is the text of its --help.
 """
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+from typing import Any
 
 COMMANDS = {
     "check": "prove a claim for every n, or find its smallest counterexample",
@@ -58,6 +59,19 @@ def add_define(parser: ArgumentParser) -> None:
         metavar="NOTATION",
         help='such as "w(m) = ff(n,m)/n^m" or "(x)_n = rf(x,n)"; may be repeated',
     )
+
+
+def add_outputs(parser: ArgumentParser) -> None:
+    parser.add_argument("--latex", metavar="FILE", help="write the mathematics as LaTeX")
+    parser.add_argument("--pdf", metavar="FILE", help="write it as a PDF, with the TeX on PATH")
+    parser.add_argument(
+        "--fragment", action="store_true", help=r"make the LaTeX a fragment for \input"
+    )
+
+
+def outputs(args: Namespace) -> dict[str, Any]:
+    """The options of `add_outputs`, as keywords."""
+    return {"latex": args.latex, "pdf": args.pdf, "fragment": args.fragment}
 
 
 def add_jobs(parser: ArgumentParser) -> None:

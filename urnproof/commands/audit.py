@@ -9,18 +9,19 @@ Every verdict is computed afresh. The exit code is 0 if each is the one expected
 from argparse import ArgumentParser, Namespace
 
 from urnproof.api.check import audit
-from urnproof.commands import add_jobs
+from urnproof.commands import add_jobs, add_outputs, outputs
 from urnproof.output import print_json
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("source", nargs="?", help="scalas or hanel; both if left out")
     parser.add_argument("--full", action="store_true", help="the note on every claim")
+    add_outputs(parser)
     add_jobs(parser)
 
 
 def run(args: Namespace) -> int:
-    report = audit(args.source, full=args.full, jobs=args.jobs)
+    report = audit(args.source, full=args.full, jobs=args.jobs, **outputs(args))
     if args.json:
         print_json(report.json())
     else:

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 
 from urnproof.api.check import check
 from urnproof.api.findings import Finding
-from urnproof.commands import add_define, add_jobs, add_process, add_where
+from urnproof.commands import add_define, add_jobs, add_outputs, add_process, add_where, outputs
 from urnproof.output import note, print_json
 
 
@@ -29,6 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--no-repair", action="store_true", help="do not look for a correction of a refuted claim"
     )
+    add_outputs(parser)
     add_jobs(parser)
 
 
@@ -42,6 +43,7 @@ def run(args: Namespace) -> int:
         require_proof=args.require_proof,
         repair=not args.no_repair,
         jobs=args.jobs,
+        **outputs(args),
     )
     if args.json:
         print_json({"claims": [found.json()]} if isinstance(found, Finding) else found.json())

@@ -7,7 +7,7 @@ urnproof derive "E(Z(i))" -p hoppe --where "1 <= i <= n"
 from argparse import ArgumentParser, Namespace
 
 from urnproof.api.derive import derive
-from urnproof.commands import add_define, add_process, add_where
+from urnproof.commands import add_define, add_outputs, add_process, add_where, outputs
 from urnproof.output import print_json
 
 
@@ -16,10 +16,13 @@ def configure(parser: ArgumentParser) -> None:
     add_process(parser)
     add_where(parser)
     add_define(parser)
+    add_outputs(parser)
 
 
 def run(args: Namespace) -> int:
-    derivation = derive(args.quantity, args.process, where=args.where, define=args.define)
+    derivation = derive(
+        args.quantity, args.process, where=args.where, define=args.define, **outputs(args)
+    )
     if args.json:
         print_json(derivation.json())
     else:

@@ -1,0 +1,148 @@
+"""One case of a lemma, with the kernel at hand to work out and to vouch for what is shown.
+
+Formulas enter and leave in the users' language. A working that the kernel cannot do is None,
+and the text goes on without it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import TypeVar
+
+from urnproof.exact.errors import InputError, Undefined, Unevaluated
+from urnproof.exact.formula import MOMENTS, Expr, N, call, conjuncts, substitute, walk
+from urnproof.exact.ratio import Ratio
+from urnproof.proofs.kernel.goal import explicit
+from urnproof.proofs.kernel.identity import rewriter
+from urnproof.proofs.kernel.rules import Checker, Identity
+from urnproof.proofs.kernel.scope import Scope, negation, within
+from urnproof.proofs.kernel.setting import Exhausted, Sequent, Split, Stuck
+from urnproof.proofs.search.tidy import public, tidy
+from urnproof.proofs.writeup.document import Math
+from urnproof.proofs.writeup.neat import neat
+
+T = TypeVar("T")
+STEPS = 200_000  # for one working
+_GIVING_UP = (Stuck, Exhausted, RecursionError, InputError, Undefined, Unevaluated)
+_SPLITS = 4
+
+
+@dataclass(frozen=True)
+class Bench:
+    checker: Checker
+    sequent: Sequent
+    step: Identity = field(default_factory=Identity)
+
+    @property
+    def process(self) -> Expr | None:
+        return self.sequent.setting.process
+
+    def public(self, formula: Expr) -> Expr:
+        return neat(public(formula, self.process))
+
+    def kernel(self, formula: Expr) -> Expr:
+        return explicit(formula, self.process, self.process)
+
+    def norm(self, scope: Scope, formula: Expr) -> Ratio:
+        return scope.norm(self.kernel(formula))
+
+    def written(self, scope: Scope, value: Ratio) -> Expr:
+        return self.public(tidy(scope, value))
+
+    def given(self, *conditions: Expr) -> Bench:
+        return Bench(self.checker, self.sequent.given(*conditions), self.step)
+
+    def binding(self, *names: Expr) -> Bench:
+        setting = self.sequent.setting
+        for word in names:
+            setting = setting.binding(word.value)
+        return Bench(self.checker, Sequent(setting, self.sequent.claim), self.step)
+
+    def run(self, job: Callable[[Scope], T], *, lemmas: bool = True) -> T | None:
+        """The job's result. With `lemmas`, the closed forms of the step are put in."""
+        step, work = self.step, self.checker.work
+
+        def primed(scope: Scope) -> T:
+            for node in walk(self.sequent.claim) if step.back_to is not None else ():
+                if node.op == "process":
+                    scope.steps_above_base(node, scope.norm(step.back_to or N))
+            return job(scope)
+
+        rules = [self.checker.earlier[index] for index in step.rewrites if lemmas]
+        work.steps = STEPS
+        try:
+            return within(self.sequent.setting, work, primed, rewriter(rules))
+        except _GIVING_UP:
+            return None
+
+    def value(self, formula: Expr, *, lemmas: bool = True) -> Expr | None:
+        """The normal form, as a textbook would write it."""
+        return self.run(lambda s: self.written(s, self.norm(s, formula)), lemmas=lemmas)
+
+    def proves(self, relation: Expr, splits: int = _SPLITS) -> bool:
+        """Whether the kernel accepts the relation from the facts that this case uses."""
+        if relation.op == "=" and relation.args[0] == relation.args[1]:
+            return True
+        self.checker.work.steps = STEPS
+        try:
+            sequent = Sequent(self.sequent.setting, self.kernel(relation))
+            return all(found.holds for found in self.checker.reductions(sequent, self.step))
+        except Split as split:
+            cases = split.condition, negation(split.condition)
+            return splits > 0 and all(self.given(c).proves(relation, splits - 1) for c in cases)
+        except _GIVING_UP:
+            return False
+
+    def math(
+        self, sides: Sequence[Expr], signs: Iterable[str] = (), checked: Sequence[Expr] = ()
+    ) -> Math:
+        """Equal sides, unless signs are given. The caller has made sure of them."""
+        signs = tuple(signs) or ("=",) * (len(sides) - 1)
+        return Math(tuple(sides), signs, self.sequent.setting, tuple(checked))
+
+    def equal(self, *sides: Expr) -> Math | None:
+        """The equation, if the kernel accepts it."""
+        holds = all(self.proves(call("=", a, b)) for a, b in pairwise(sides))
+        return self.math(sides) if holds else None
+
+    @cached_property
+    def fixed(self) -> dict[str, Expr]:
+        """The names to which this case leaves one value."""
+
+        def job(scope: Scope) -> dict[str, Expr]:
+            words = (tree for tree in scope.solved if tree.op == "name")
+            return {word.value: self.written(scope, scope.norm(word)) for word in words}
+
+        return self.run(job, lemmas=False) or {}
+
+    def here(self, formula: Expr) -> Expr:
+        """A kernel formula as it reads in this case, with its counts fixed and its ifs decided."""
+        integers = self.sequent.setting.integers
+        values = {word: x for word, x in self.fixed.items() if word in integers}
+        plain = substitute(public(formula, self.process), values)
+        return neat(
+            (self.run(lambda s: self._decided(s, plain)) if "if" in plain.ops else 0) or plain
+        )
+
+    def _decided(self, scope: Scope, formula: Expr) -> Expr:
+        if "if" not in formula.ops or formula.op in (*MOMENTS, "under", "process"):
+            return formula
+        if formula.op == "if":
+            condition = self.kernel(formula.args[0])
+            for place, known in enumerate((condition, negation(condition)), 1):
+                if condition.free <= set(scope.setting.names) and scope.proves(known):
+                    return self._decided(scope, formula.args[place])
+        return formula.with_args(self._decided(scope, arg) for arg in formula.args)
+
+    @cached_property
+    def facts(self) -> list[tuple[int | None, Expr]]:
+        """Each relation that the step takes from a lemma or, for None, from the hypothesis."""
+
+        def job(scope: Scope) -> list[tuple[int | None, Expr]]:
+            claims = [(use.lemma, self.checker.fact(scope, use)) for use in self.step.uses]
+            return [(lemma, part) for lemma, claim in claims for part in conjuncts(claim)]
+
+        return (self.run(job) or []) if self.step.uses else []

@@ -1,0 +1,68 @@
+"""Conditions as a reader writes them: 1 <= k <= n, and not -(k - n) >= 0."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+
+from urnproof.exact.formula import ONE, RELATIONS, ZERO, Expr, N, call, conjuncts, name, total
+from urnproof.proofs.search.tidy import both_sides
+from urnproof.proofs.writeup.document import Inline, listed
+from urnproof.proofs.writeup.neat import neat
+
+_FLIPPED = str.maketrans("<>", "><")
+
+
+def plain(condition: Expr, integers: Collection[str]) -> Expr:
+    """A comparison with 0 with its terms on their natural sides, and k < n for k + 1 <= n."""
+    if condition.op not in RELATIONS:
+        return condition
+    condition = neat(condition)
+    if condition.args[1] == ZERO:
+        condition = both_sides(condition)
+    if condition.op in ("<=", ">=") and condition.free <= set(integers):
+        lower = condition.op == ">="
+        side = condition.args[lower]
+        if side.op == "+" and side.args[-1] == ONE and not condition.ops & {"/", "^", "under"}:
+            sides = [condition.args[0], condition.args[1]]
+            sides[lower] = total(side.args[:-1])
+            return call(condition.op[0], *sides)
+    return condition
+
+
+def _rising(condition: Expr) -> Expr:
+    flip = condition.op in (">", ">=")
+    return call(condition.op.translate(_FLIPPED), *condition.args[::-1]) if flip else condition
+
+
+def chained(conditions: Iterable[Expr]) -> list[Expr]:
+    """A lower and an upper bound on one name become one chain."""
+    found: list[Expr] = []
+    for condition in dict.fromkeys(conditions):
+        new = _rising(condition)
+        for place, earlier in enumerate(found if new.op in ("<", "<=") else ()):
+            links = [_rising(link) for link in conjuncts(earlier)]
+            if not all(link.op in ("<", "<=") for link in links):
+                continue
+            if links[-1].args[1] == new.args[0] != N and new.args[0].op == "name":
+                found[place] = call("and", *links, new)
+                break
+            if links[0].args[0] == new.args[1] != N and new.args[1].op == "name":
+                found[place] = call("and", new, *links)
+                break
+        else:
+            found.append(condition)
+    return found
+
+
+def quantified(
+    names: Sequence[str], integers: Collection[str], conditions: Iterable[Expr]
+) -> list[Inline]:
+    """Such as "all integers n, k and real θ with n ≥ 1 and θ > 0". Empty if there is no name."""
+    kinds: list[list[Inline]] = []
+    for whole in (True, False):
+        if words := [name(word) for word in names if (word in integers) == whole]:
+            kinds.append(["integers " if whole else "real ", *listed(words, ", ")])
+    bounds = chained(conditions)
+    if not kinds:
+        return listed(bounds)
+    return ["all ", *listed(kinds), *([" with ", *listed(bounds)] if bounds else [])]

@@ -1,0 +1,209 @@
+"""A theorem's lemmas and their proofs, in the order in which the kernel checked them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from urnproof.exact.formula import Expr, N, call, conjuncts, is_random, name
+from urnproof.proofs.kernel.goal import unequal_orders
+from urnproof.proofs.kernel.rules import (
+    AlmostSure,
+    Asymmetry,
+    Cases,
+    ChainRule,
+    Checker,
+    Counting,
+    Evaluation,
+    Identity,
+    Lemma,
+    Step,
+    Symmetry,
+    Theorem,
+    Total,
+)
+from urnproof.proofs.kernel.scope import negation
+from urnproof.proofs.kernel.setting import Sequent, Work
+from urnproof.proofs.writeup import identities, laws, tables
+from urnproof.proofs.writeup.bench import STEPS, Bench
+from urnproof.proofs.writeup.document import (
+    Block,
+    Inline,
+    Math,
+    Paragraph,
+    Proof,
+    Ref,
+    Statement,
+    Styled,
+    listed,
+    paragraph,
+    split,
+)
+from urnproof.proofs.writeup.domains import chained, plain, quantified
+from urnproof.proofs.writeup.identities import Cite, displayed
+from urnproof.proofs.writeup.limits import Parts
+from urnproof.proofs.writeup.processes import Processes
+
+_MOST_CASES = 6  # that are written out. Any others are only named
+
+
+@dataclass
+class Writer:
+    """What one document has set down so far, so that nothing is proved in it twice."""
+
+    processes: Processes = field(default_factory=Processes)
+    proved: dict[Sequent, list[Inline]] = field(default_factory=dict)
+    work: Work = field(default_factory=lambda: Work(STEPS))
+    count: int = 0
+
+    def label(self) -> str:
+        self.count += 1
+        return f"s{self.count}"
+
+    def theorem(self, theorem: Theorem, statement: Statement) -> list[Block]:
+        """The lemmas that are new, and then this statement of the theorem with its proof."""
+        sequents = [lemma.sequent for lemma in theorem.proof]
+        blocks: list[Block] = []
+
+        def cite(index: int) -> list[Inline]:
+            return self.proved[sequents[index]]
+
+        if sequents[-1] in self.proved:
+            return [statement, Proof((paragraph("This is ", *cite(-1), "."),))]
+        for index, lemma in enumerate(theorem.proof):
+            if lemma.sequent in self.proved and lemma is not theorem.proof[-1]:
+                continue
+            checker = Checker(sequents[:index], self.work)
+            if lemma.measure is not None:
+                checker.induction = lemma.sequent, lemma.measure
+            bench = Bench(checker, lemma.sequent)
+            stated = statement if lemma is theorem.proof[-1] else self._lemma(bench)
+            blocks += [stated, Proof(tuple(map(_trimmed, _proof(bench, lemma, cite))))]
+            self.proved[lemma.sequent] = [f"{stated.kind}\N{NO-BREAK SPACE}", Ref(stated.label)]
+        return blocks
+
+    def _lemma(self, bench: Bench) -> Statement:
+        setting, claim = bench.sequent.setting, bench.sequent.claim
+        conditions = [plain(bench.public(c), setting.integers) for c in setting.assumptions]
+        used = claim.free.union(*(c.free for c in conditions))
+        names = [word for word in setting.names if word in used]
+        domain = quantified(names, setting.integers, conditions)
+        relations = [
+            replace(Math(*split(bench.public(part))), setting=setting, checked=part.args)
+            for part in conjuncts(claim)
+        ]
+        lead = self.processes.opening(setting.process if is_random(claim) else None, domain)
+        return Statement("Lemma", paragraph(*lead, *displayed(relations, ".")), self.label())
+
+
+def _trimmed(words: Parts) -> Paragraph:
+    last = words[-1]
+    return paragraph(*words[:-1], last.rstrip() if isinstance(last, str) else last)
+
+
+def _proof(bench: Bench, lemma: Lemma, cite: Cite) -> list[Parts]:
+    step = lemma.step
+    if isinstance(step, Asymmetry):
+        inner = Bench(bench.checker, unequal_orders(lemma.sequent, step.first, step.second))
+        unequal = conjuncts(inner.sequent.claim)[-1]
+        inner = replace(inner, sequent=Sequent(inner.sequent.setting, unequal))
+        kind = "sequences are orders of the same draws"
+        if "partition" in lemma.sequent.claim.ops:
+            kind = "histories give set partitions of the same shape"
+        orders = [call("list", *order) for order in (step.first, step.second)]
+        lead: Parts = ["Take ", call("=", N, len(step.first)), ". The two "]
+        lead += [kind.split(" ", 1)[0], " ", *listed(orders), " ", kind.split(" ", 1)[1], ". "]
+        first, *rest = _by_cases(inner, step.step, cite)
+        *start, last = [lead + first, *rest]
+        return [*start, [*last, "So their probabilities differ. "]]
+    told = _by_cases(bench, step, cite)
+    if lemma.measure is None:
+        return told
+    measure = bench.public(lemma.measure)
+    return [["By induction on ", measure, ". ", *told[0]], *told[1:]]
+
+
+def _leaves(step: Step, path: tuple[Expr, ...] = ()) -> Iterator[tuple[tuple[Expr, ...], Step]]:
+    if isinstance(step, Cases):
+        yield from _leaves(step.holds, (*path, step.condition))
+        yield from _leaves(step.fails, (*path, negation(step.condition)))
+    else:
+        yield path, step
+
+
+@dataclass(frozen=True)
+class _Case:
+    bench: Bench
+    step: Step
+    conditions: list[Expr]
+
+    @property
+    def inductive(self) -> bool:
+        return any(use.lemma is None for use in self.bench.step.uses)
+
+    @property
+    def narrowness(self) -> tuple[int, int]:
+        return sum(c.op == "=" for c in self.conditions), -len(self.bench.step.uses)
+
+
+def _by_cases(bench: Bench, step: Step, cite: Cite) -> list[Parts]:
+    cases = []
+    for path, leaf in _leaves(step):
+        own = replace(bench.given(*path), step=leaf if isinstance(leaf, Identity) else Identity())
+        if not (path and own.run(lambda scope: scope.empty)):
+            cases.append(_Case(own, leaf, _conditions(bench, own, path)))
+    if len(cases) < 2:
+        return [_told(cases[0], cite, True) if cases else ["No point meets the conditions. "]]
+    induction = any(case.inductive for case in cases)
+    main = min(cases, key=lambda case: (induction and not case.inductive, case.narrowness))
+    cases.sort(key=lambda case: (case.inductive, case is not main, case.narrowness))
+    written = [case for case in cases if case is not main][: _MOST_CASES - 1]
+    found: list[Parts] = []
+    for case in cases:
+        if case is main or case in written:
+            word = "Case" if not induction else "Step" if case is main else "Base"
+            word = "Boundary" if case.inductive and case is not main else word
+            heading: Parts = [Styled(word + ",", "italic"), " ", *listed(case.conditions), ". "]
+            if word == "Case":
+                heading[0] = Styled(word, "italic")
+            found.append(heading + _told(case, cite, case is main))
+    if others := [case for case in cases if case is not main and case not in written]:
+        named = [x for case in others for x in ("; ", *listed(case.conditions))][1:]
+        found.append(["The same algebra settles each remaining case: ", *named, ". "])
+    return found
+
+
+def _conditions(whole: Bench, case: Bench, path: tuple[Expr, ...]) -> list[Expr]:
+    """What sets a case apart: the values that it fixes, and each bound that no other implies."""
+    if not path:
+        return []
+    fixed = [call("=", name(w), x) for w, x in case.fixed.items() if w not in whole.fixed]
+    kept = list(path)
+    for condition in path:
+        others = [c for c in kept if c is not condition]
+        rest = whole.given(*fixed, *others)
+        if rest.run(lambda scope, c=condition: scope.proves(c)):  # type: ignore[misc]
+            kept = others
+    integers = whole.sequent.setting.integers
+    bounds = [plain(whole.public(c), integers) for c in kept]
+    return [*fixed, *chained(bounds)] or [plain(whole.public(path[-1]), integers)]
+
+
+def _told(case: _Case, cite: Cite, fully: bool) -> Parts:
+    bench, step = case.bench, case.step
+    if isinstance(step, Identity):
+        return (identities.in_full if fully else identities.in_brief)(bench, cite)
+    if isinstance(step, ChainRule):
+        return laws.chain_rule(bench)
+    if isinstance(step, Counting):
+        return laws.counting(bench, step, cite)
+    if isinstance(step, Symmetry):
+        return laws.symmetry(bench, step, cite)
+    if isinstance(step, Total):
+        count = bench.public(step.statistic)
+        return ["This is the law of total probability, by the value of ", count, ". "]
+    if isinstance(step, AlmostSure):
+        return ["By ", *cite(step.lemma), ", this holds at every history that can occur. "]
+    if isinstance(step, Evaluation):
+        return tables.evaluation(bench.sequent.claim)
+    return ["The kernel's rule ", Styled(type(step).__name__, "code"), " gives this. "]

@@ -1,0 +1,242 @@
+"""Numbers beside formulas: both sides of a claim at a few points, from the rule alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from flint import arb, ctx
+
+from urnproof.enumerate.queries import Enumerator, NotMade
+from urnproof.exact.claims import Claim
+from urnproof.exact.digits import decimal_text
+from urnproof.exact.errors import InputError, Undefined, Unevaluated
+from urnproof.exact.formula import MOMENTS, OO, OUTCOMES, Expr, N, call, conjuncts, name, num
+from urnproof.exact.numbers import Value, as_formula, ball
+from urnproof.exact.ratio import Ratio
+from urnproof.proofs.points import Points, Spot, resolved
+from urnproof.proofs.writeup.document import (
+    Block,
+    Display,
+    Figure,
+    Inline,
+    Math,
+    Symbol,
+    Table,
+    Words,
+    listed,
+    paragraph,
+    split,
+)
+from urnproof.proofs.writeup.lines import side_tex, width
+
+_ROWS, _DRAWS = 5, 4
+_EFFORT = 0.002
+_BITS, _DIGITS = 256, 8
+_LONGEST = 10**24  # a fraction with longer parts is given in decimals
+_FAR = (10, 100, 1000)
+_NO_VALUE = (InputError, Undefined, Unevaluated, NotMade)
+
+
+def literal(value: Any) -> Expr | Symbol:
+    """An outcome, an exact value, or the digits of one that is irrational or long."""
+    if isinstance(value, Expr):
+        return value
+    if isinstance(value, tuple):
+        return call("list", *(x for x in map(literal, value) if isinstance(x, Expr)))
+    long = isinstance(value, int | Fraction) and max(map(abs, value.as_integer_ratio())) > _LONGEST
+    return (
+        digits(decimal_text(value, _DIGITS))
+        if long or isinstance(value, arb)
+        else as_formula(value)
+    )
+
+
+def outcome(value: Any) -> Expr | Symbol:
+    """A value in a table, where a list of one needs no comma to show that it is a list."""
+    found = literal(value)
+    return Symbol(side_tex(found).replace(",)", ")")) if isinstance(value, tuple) else found
+
+
+def digits(text: str) -> Symbol:
+    mantissa, _, exponent = text.partition("e")
+    return Symbol(rf"{mantissa}\ldots" + (rf" \times 10^{{{int(exponent)}}}" if exponent else ""))
+
+
+def assignments(spot: Mapping[str, Any]) -> list[Inline]:
+    return listed([Math((name(word), literal(x)), ("=",)) for word, x in spot.items()])
+
+
+def evaluation(claim: Expr) -> list[Inline | Display]:
+    """The values that the sides of a claim with no names have."""
+    words: list[Inline | Display] = ["By evaluation, in exact or interval arithmetic"]
+    sides = dict.fromkeys(x for link in conjuncts(claim) for x in split(link)[0] if x.op != "num")
+    found = []
+    for side in sides:
+        with suppress(*_NO_VALUE), ctx.workprec(4 * _BITS):
+            value = literal(Enumerator(None).value(side, {}))
+            if side_tex(value) != side_tex(side):
+                found.append(Math((side, value), ("=",)))
+    shown = [Display(math, "." if math is found[-1] else ",") for math in found]
+    return [*words, ",", *shown] if shown else [*words, ". "]
+
+
+@dataclass(frozen=True)
+class _Row:
+    at: dict[str, Any]  # names and outcomes
+    values: tuple[Value, ...]
+
+
+def _rows(claim: Claim, sides: tuple[Expr, ...], spots: list[Spot]) -> Iterator[_Row]:
+    enumerator = Enumerator(claim.process, effort=_EFFORT)
+    for spot in spots:
+        with suppress(*_NO_VALUE), ctx.workprec(_BITS):
+            for outcomes, point in enumerator.cases(claim.formula, resolved(spot)):
+                with suppress(NotMade):
+                    values = tuple(enumerator.value(side, point) for side in sides)
+                    yield _Row({**spot, **outcomes}, values)
+
+
+def _telling(points: Points, whole: Spot) -> Spot:
+    """Values of the parameters at which a slip would show: none is 0 or 1, and no two agree."""
+
+    def dullness(spot: Spot) -> int:
+        values = [spot[word] for word in points.reals]
+        dull = sum(not isinstance(x, int | Fraction) or x in (0, 1) for x in values)
+        return dull + len(values) - len(set(map(str, values)))
+
+    return min(points.samples(whole), key=dullness)
+
+
+def _spots(claim: Claim, by_outcome: bool) -> list[Spot]:
+    """Points that differ in n or, if the claim has an index or outcomes, in those at one n."""
+    points = Points(claim.domain, few=claim.process.parameters if claim.process else ())
+    sizes = list(islice(points.sizes(), _ROWS))
+    indices = [word for word in points.integers[1:] if word not in points.few]
+    if sizes and (by_outcome or indices):
+        size = sizes[: _DRAWS if by_outcome else _ROWS][-1]
+        wholes = list(islice(points.at(size, _ROWS), 200))
+        usual = {word: wholes[-1][word] for word in points.few if word in wholes[-1]}
+        wholes = [whole for whole in wholes if usual.items() <= whole.items()]
+        wholes = wholes[len(wholes) > 1 :][:1] if by_outcome else wholes[:_ROWS]
+    else:
+        wholes = [whole for size in sizes for whole in list(islice(points.at(size, 1), 3))[-1:]]
+    return [_telling(points, whole) for whole in wholes]
+
+
+def comparison(claim: Claim) -> list[Block]:
+    """A small table of the sides of a relation. Nothing, if they cannot be had at small cost."""
+    sides, signs = split(claim.formula)
+    if not signs:
+        return []
+    if not claim.formula.ops.isdisjoint(("lim", "oo")):
+        return _approach(claim, sides[0], sides[-1])
+    from urnproof.enumerate.needs import open_nodes
+
+    spots = _spots(claim, bool(open_nodes(claim.formula))) if claim.domain.names else []
+    rows = list(islice(_rows(claim, sides, spots), 200))
+    if not rows or any(isinstance(x, Ratio) for row in rows for x in row.values):
+        return []
+    rows = rows[:: -(-len(rows) // (_ROWS + 1))]
+    varying = [w for w in rows[0].at if any(str(row.at[w]) != str(rows[0].at[w]) for row in rows)]
+    varying = varying or [w for w in rows[0].at if w.partition("@")[0] in OUTCOMES]
+    fixed = {word: x for word, x in rows[0].at.items() if word not in varying}
+    fixed = {word: x for word, x in fixed.items() if word in claim.domain.names}
+    header = [*map(_heading, varying), *((word,) for word in _side_names(sides))]
+    cells = [[*(row.at[word] for word in varying), *row.values] for row in rows]
+    if len(varying) == 1 and (turned := _turned(header, cells)) is not None:
+        table = turned
+    else:
+        body = tuple(tuple((outcome(x),) for x in row) for row in cells)
+        table = Table("c" * len(header), tuple(header), body)
+    enumerated = not claim.formula.ops.isdisjoint(MOMENTS)
+    lead = "Enumeration from the rule alone, beside the formula" if enumerated else "Some values"
+    return [paragraph(lead, *([", at ", *assignments(fixed)] if fixed else []), ":"), table]
+
+
+def _turned(header: list[Words], cells: list[list[Any]]) -> Table | None:
+    """The table with a column for each point, if that fits in a line."""
+    shown = [[outcome(x) for x in row] for row in cells]
+    if sum(max(width(side_tex(x)) for x in row) + 1.3 for row in shown) > 24:
+        return None
+    first, *rest = (
+        (title, *((x,) for x in column))
+        for title, column in zip(header, zip(*shown, strict=True), strict=True)
+    )
+    return Table("l" + "c" * len(cells), first, tuple(rest))
+
+
+def _heading(word: str) -> Words:
+    kind, _, time = word.partition("@")
+    return (call(kind, int(time) if time else N) if kind in OUTCOMES else name(word),)
+
+
+def _side_names(sides: tuple[Expr, ...]) -> list[str]:
+    random = [not side.ops.isdisjoint(MOMENTS) for side in sides]
+    if len(sides) == 2:
+        if random[0] != random[1]:
+            return ["enumeration" if own else "formula" for own in random]
+        return ["left", "right"]
+    return [f"side {place}" for place in range(1, len(sides) + 1)]
+
+
+def _approach(claim: Claim, limit: Expr, value: Expr) -> list[Block]:
+    """A limit or an infinite sum has no enumeration, so its way to the value is shown."""
+    if limit.op not in ("lim", "sum", "prod") or limit.args[-1] != OO:
+        return []
+    x = limit.args[1]
+    body = limit.args[0] if limit.op == "lim" else limit.with_args((*limit.args[:3], name("#")))
+    word = x.value if limit.op == "lim" else "#"
+    if not claim.formula.ops.isdisjoint(MOMENTS) or not (spots := _spots(claim, False)):
+        return []
+    enumerator, spot = Enumerator(None), spots[min(2, len(spots) - 1)]
+    try:
+        with ctx.workprec(_BITS):
+            point = resolved(spot)
+            values = [enumerator.value(body, {**point, word: far}) for far in _FAR]
+            last = enumerator.value(value, point)
+            cells = [digits(decimal_text(ball(x) if x else x, 6)) for x in values]
+            cells = [Symbol(cell.tex.replace(r"\ldots", "")) for cell in cells]
+            end = literal(last)
+    except (*_NO_VALUE, TypeError):
+        return []
+    title: Words = (x,) if limit.op == "lim" else ("up to ", x)
+    header = (title, *((num(far),) for far in _FAR), ("formula",))
+    row = (("value",), *((cell,) for cell in cells), (end,))
+    at = [", at ", *assignments(spot)] if spot else []
+    return [paragraph("The approach to the limit", *at, ":"), Table("lcccc", header, (row,))]
+
+
+def figure(
+    claim: Claim, link: Expr, at: Mapping[str, Any], label: str, name_: Words
+) -> Figure | None:
+    """Both sides of a relation that fails, from its witness on, with the other names fixed."""
+    if "n" not in at or not isinstance(start := at["n"], int) or len(link.args) != 2:
+        return None
+    if not link.ops.isdisjoint(("lim", "oo")):
+        return None
+    points = Points(claim.domain)
+    spots = [{**at, "n": n} for n in range(max(1, start - 2), start + 6)]
+    spots = [s for s in spots if points.contains({word: s[word] for word in points.integers})]
+    rows = list(islice(_rows(claim, link.args, spots), len(spots) + 1))
+    if len(rows) < _DRAWS or any(row.at.keys() != at.keys() for row in rows):
+        return None
+    try:
+        left, right = (tuple(float(ball(row.values[side])) for row in rows) for side in (0, 1))
+    except (*_NO_VALUE, TypeError):
+        return None
+    if not 1e-4 < max(map(abs, left + right)) < 1e6:
+        return None
+    others = assignments({word: x for word, x in at.items() if word != "n"})
+    dots, rings = (f"{w} side" if w in ("left", "right") else w for w in _side_names(link.args))
+    caption = (
+        *name_,
+        f": {dots} (dots) and {rings} (rings)",
+        *([" at ", *others] * bool(others)),
+        ".",
+    )
+    return Figure(N, tuple(row.at["n"] for row in rows), left, right, caption, label)

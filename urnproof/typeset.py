@@ -1,0 +1,126 @@
+"""Write a document to a .tex file or, by the TeX engine on PATH, to a PDF."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from urnproof.exact.errors import InputError
+from urnproof.output import write_file
+
+if TYPE_CHECKING:
+    from urnproof.api.written import Written
+    from urnproof.proofs.writeup.document import Document
+
+Place = str | os.PathLike[str]
+Result = TypeVar("Result", bound="Written")
+ENGINES = ("pdflatex", "lualatex", "xelatex")
+_INSTALL = (
+    "Install TeX Live or MiKTeX; on Debian and Ubuntu, apt install texlive-latex-base"
+    " texlive-latex-recommended texlive-fonts-recommended lmodern"
+)
+_MOST_RUNS = 4
+_SECONDS = 600  # for one run
+
+
+class TexError(Exception):
+    """TeX is missing, or it stopped."""
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The files that a command was asked for. Make it before long work, to fail early."""
+
+    latex: Place | None = None
+    pdf: Place | None = None
+    fragment: bool = False
+    inputs: tuple[Place, ...] = ()  # files that must not be overwritten
+
+    def __post_init__(self) -> None:
+        if self.fragment and self.latex is None:
+            raise InputError("fragment needs a file: give one with --latex")
+        seen = {os.path.realpath(path): "it is being checked" for path in self.inputs}
+        for path in (self.latex, self.pdf):
+            if path is None:
+                continue
+            if Path(path).is_dir():
+                raise InputError(f"cannot write {path}: it is a folder")
+            if not Path(path).parent.is_dir():
+                raise InputError(f"cannot write {path}: there is no folder {Path(path).parent}")
+            if (real := os.path.realpath(path)) in seen:
+                raise InputError(f"cannot write {path}: {seen[real]}")
+            seen[real] = "the LaTeX and the PDF need a file each"
+
+    def written(self, result: Result) -> Result:
+        """Write the files, if there are any, and give the result back."""
+        if self.latex is not None or self.pdf is not None:
+            self._write(result._document())
+        return result
+
+    def _write(self, document: Document) -> None:
+        from urnproof.proofs.writeup.tex import tex
+
+        if self.latex is not None:
+            write_file(self.latex, tex(document, fragment=self.fragment))
+        if self.pdf is None:
+            return
+        source = tex(document)
+        try:
+            write_file(self.pdf, compiled(source)[0])
+        except TexError as error:
+            kept = self.latex
+            if kept is None:
+                kept = _unused(Path(self.pdf))
+                write_file(kept, source)
+            raise InputError(f"cannot make {self.pdf}: {error}. The LaTeX is in {kept}") from None
+
+
+def _unused(pdf: Path) -> Path:
+    """A name for the source beside the PDF. A file of that name may be the user's own paper."""
+    path, count = pdf.with_suffix(".tex"), 1
+    while path == pdf or os.path.lexists(path):
+        count += 1
+        path = pdf.with_name(f"{pdf.stem}-{count}.tex")
+    return path
+
+
+def compiled(source: str) -> tuple[bytes, str]:
+    """The PDF and the log, after as many runs as the cross-references need."""
+    engine = next(filter(None, map(shutil.which, ENGINES)), None)
+    if engine is None:
+        raise TexError(f"there is no {' or '.join(ENGINES)} on PATH. {_INSTALL}")
+    command = [engine, "-no-shell-escape", "-halt-on-error", "-interaction=nonstopmode", "main.tex"]
+    with tempfile.TemporaryDirectory(prefix="urnproof-") as place:
+        folder, before = Path(place), None
+        (folder / "main.tex").write_text(source, "utf-8")
+        for _ in range(_MOST_RUNS):
+            log = _run(command, folder)
+            references = [path.read_bytes() for path in sorted(folder.glob("main.[at][uo][xc]"))]
+            if references == before:
+                break
+            before = references
+        return (folder / "main.pdf").read_bytes(), log
+
+
+def _run(command: list[str], folder: Path) -> str:
+    engine = Path(command[0]).name
+    try:
+        run = subprocess.run(
+            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise TexError(f"{engine} did not run to its end: {error}") from None
+    path = folder / "main.log"
+    log = (path.read_bytes() if path.exists() else run.stdout + run.stderr).decode(errors="replace")
+    if run.returncode or not (folder / "main.pdf").exists():
+        found = re.search(r"^! ?(.*)", log, re.M)
+        why = found[1].rstrip(".") if found else f"exit code {run.returncode}"
+        advice = f". {_INSTALL}" if re.search("not found|not loadable", why) else ""
+        raise TexError(f"{engine} stopped: {why}{advice}")
+    return log
