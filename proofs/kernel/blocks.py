@@ -55,6 +55,8 @@ def _statistic(scope: Scope, formula: Expr) -> Ratio:
     index = scope.tree(scope.integer(formula.args[0])) if op in ("Z", "N") else ZERO
 
     def count(tree: Expr, low: int, *highs: Ratio) -> Ratio:
+        if low in highs:
+            return constant(low)
         value = scope.generator(tree, integer=True)
         for slack in (value - low, *(high - value for high in highs)):
             scope.facts.add(slack, NONNEGATIVE)
@@ -100,6 +102,20 @@ def _statistic(scope: Scope, formula: Expr) -> Ratio:
     if not blocks or exists <= signs.NEGATIVE or (labels and scope.test(i - labels[0], POSITIVE)):
         return constant(0)
     return count(call(op, index, when), exists <= NONNEGATIVE, t - blocks + 1)
+
+
+@rule("largest")
+def _largest(scope: Scope, formula: Expr) -> Ratio:
+    own, t = rule_of(scope.setting.process), scope.tree(_time(scope, formula))
+    if isinstance(own, Urn):
+        return scope.norm(call("max", 0, *(call("N", c + 1, t) for c in range(len(own.start)))))
+    blocks = call("K", t)
+    if scope.decide(call("<=", blocks, 1)) or scope.decide(call("=", blocks, t)):
+        return scope.norm(t - blocks + indicator(call(">=", t, 1)))
+    value = scope.generator(call("largest", t), integer=True)
+    for slack in (value - 2, scope.norm(t - blocks + 1) - value):
+        scope.facts.add(slack, NONNEGATIVE)
+    return value
 
 
 def _common_size(scope: Scope, t: Expr) -> Expr | None:

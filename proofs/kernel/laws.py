@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from urnproof.exact.formula import (
+    BINDERS,
     ONE,
     OUTCOMES,
     Expr,
@@ -11,11 +12,13 @@ from urnproof.exact.formula import (
     fresh,
     name,
     num,
+    rewrite,
     substitute,
     time_of,
+    walk,
 )
 from urnproof.exact.processes import Blocks, Urn, build
-from urnproof.proofs.kernel.blocks import between, rule_of
+from urnproof.proofs.kernel.blocks import between, rule_of, symmetric
 from urnproof.proofs.kernel.identity import reduce
 from urnproof.proofs.kernel.means import mean_of
 from urnproof.proofs.kernel.moves import after, balls, require_probability, total_weight, unused
@@ -120,6 +123,36 @@ def total_probability(sequent: Sequent, statistic: Expr, work: Work) -> None:
         raise Stuck(f"{claim} is not the law of total probability")
     both = claim.args[0] + mean_of(claim.args[0].args[0], statistic)
     by_cases(sequent.setting, work, lambda scope: scope.norm(both))  # they are defined
+
+
+def by_label(mean: Expr, label: Expr) -> Expr:
+    """Labels are taken at random, so a mean about one of them is its average over them all."""
+    if mean.op != "under" or mean.args[1].op != "E" or mean.args[1].args[1:]:
+        raise Stuck(f"{mean} is not a plain mean")
+    process, body = mean.args[0], mean.args[1].args[0]
+    own, each = rule_of(process), fresh("l", {x.value for x in walk(mean) if x.op == "name"})
+    if not isinstance(own, Blocks) or own.labels is None or readings(label):
+        raise Stuck(f"{process} does not take labels at random")
+    sizes = {r: call("N", each, time_of(r)) for r in readings(body) if r.args[0] == label}
+    sizes = {r: size for r, size in sizes.items() if r.op == "N"}
+    plain = body.ops.isdisjoint(("under", "X", *BINDERS))
+    if not (plain and symmetric(rewrite(body, lambda x: ONE if x in sizes else None), own.labels)):
+        raise Stuck(f"{body} reads more than the shape and the label {label}")
+    return mean_of(process, call("sum", rewrite(body, sizes.get), each, 1, own.labels)) / own.labels
+
+
+def relabelling(sequent: Sequent, label: Expr, work: Work) -> None:
+    claim = sequent.claim
+    if claim.op != "=" or claim.args[1] != by_label(claim.args[0], label):
+        raise Stuck(f"{claim} is not an average over the labels")
+
+    def defined(scope: Scope) -> None:
+        scope.integer(label)
+        if not scope.decide(between(1, label, claim.args[1].args[1])):
+            raise Stuck(f"{label} is not a label")
+        scope.norm(claim.args[1])
+
+    by_cases(sequent.setting, work, defined)
 
 
 def counts(process: Expr) -> dict[str, tuple[str, str, Expr]]:

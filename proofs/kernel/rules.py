@@ -19,7 +19,7 @@ from urnproof.exact.processes import build
 from urnproof.proofs.kernel.blocks import between
 from urnproof.proofs.kernel.goal import almost_surely, goal, narrowed, unequal_orders
 from urnproof.proofs.kernel.identity import Reduction, applied, reduce, rewriter
-from urnproof.proofs.kernel.laws import chain_rule, counts, law_of, parts_of_law, total_probability
+from urnproof.proofs.kernel.laws import chain_rule, counts, law_of, parts_of_law, relabelling, total_probability
 from urnproof.proofs.kernel.means import determines
 from urnproof.proofs.kernel.scope import RELATION, Scope, negation, within
 from urnproof.proofs.kernel.setting import Exhausted, Sequent, Stuck, Work, instance, readings
@@ -123,15 +123,21 @@ class Total:
 
 
 @dataclass(frozen=True)
+class Relabelling:
+    """Where labels are taken at random, a mean about this label is its average over them all."""
+
+    label: Expr
+
+
+@dataclass(frozen=True)
 class AlmostSure:
     """A claim about the history, from the lemma that it has probability 1."""
 
     lemma: int
 
 
-Step = (
-    Identity | Cases | Evaluation | Total | ChainRule | Counting | Symmetry | Asymmetry | AlmostSure
-)
+_OfLaws = Total | Relabelling | ChainRule | Counting | Symmetry | Asymmetry | AlmostSure
+Step = Identity | Cases | Evaluation | _OfLaws
 
 
 @dataclass(frozen=True)
@@ -228,6 +234,8 @@ class Checker:
             _evaluate(sequent.claim)
         elif isinstance(step, Total):
             total_probability(sequent, step.statistic, self.work)
+        elif isinstance(step, Relabelling):
+            relabelling(sequent, step.label, self.work)
         elif isinstance(step, ChainRule):
             chain_rule(sequent, self.work)
         elif isinstance(step, Counting | Symmetry):

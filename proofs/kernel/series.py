@@ -1,7 +1,8 @@
-"""Three classical series, known by the ratio of neighbouring terms t(j + 1)/t(j), for j >= 0.
+"""Four classical series, known by the ratio of neighbouring terms t(j + 1)/t(j), for j >= 0.
 
     z/(j + 1)                          t(0) exp(z)
     z (j + a)/(j + 1), |z| < 1         t(0) (1 - z)^-a
+    z (j + 1)/(j + 2), 0 < |z| < 1     -t(0) log(1 - z)/z
     (j + a)(j + b)/((j + 1)(j + c))    t(0) Gamma(c) Gamma(c - a - b)/(Gamma(c - a) Gamma(c - b))
 
 The last is Gauss's, and is used for positive c, c - a, c - b and c - a - b.
@@ -11,7 +12,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from urnproof.exact.formula import ZERO, Expr, call
+from urnproof.exact.formula import ONE, ZERO, Expr, call, num
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel import polys
 from urnproof.proofs.kernel.scope import Scope
@@ -46,19 +47,18 @@ def _from_zero(scope: Scope, term: Expr, j: Expr) -> Expr:
             ratio /= (inner.norm(j) + root) ** power
     z, first = inner.tree(ratio), instance(term, {j.value: ZERO})
     if j.value in z.free:
-        raise Stuck("the series is not one of the three")
+        raise Stuck("the series is not one of the four")
     if not above and not below:
         return first * call("exp", z)
-    if (
-        len(above) == 1
-        and not below
-        and scope.proves(call("and", call("<", -1, z), call("<", z, 1)))
-    ):
-        return first * (1 - z) ** -above[0]
+    if scope.proves(call("and", call("<", -1, z), call("<", z, 1))):
+        if len(above) == 1 and not below:
+            return first * (1 - z) ** -above[0]
+        if (above, below) == ([ONE, ONE], [num(2)]):
+            return -first * call("log", 1 - z) / z
     if len(above) == 2 and len(below) == 1 and ratio == 1:
         (a, b), (c,) = above, below
         arguments = c, c - a - b, c - a, c - b
         if all(scope.signs(scope.norm(argument)) <= POSITIVE for argument in arguments):
             g = [call("Gamma", argument) for argument in arguments]
             return first * g[0] * g[1] / (g[2] * g[3])
-    raise Stuck("the series is not one of the three")
+    raise Stuck("the series is not one of the four")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from math import factorial
 from typing import TypeVar
 
+from urnproof.exact.evaluate import evaluate
 from urnproof.exact.formula import (
     ONE,
     Expr,
@@ -88,8 +89,14 @@ class Conjectures:
     def mean(self, atom: Expr, around: Setting) -> Sequent:
         """An equation that gives the family of means to which this one belongs."""
         # While a family is being guessed, its members are solved one by one, however large.
-        pattern, active, labels = _generalised(atom, _MAX_CHAIN if self.waiting else _LARGE_INDEX)
-        setting = setting_for(pattern, around, (*active, *labels))
+        large = _MAX_CHAIN if self.waiting else _LARGE_INDEX
+        pattern, active, labels = _generalised(atom, self._in_order(atom, around), large)
+        since = next((time for time in times(pattern.args[1].args[0]) if time != N), None)
+        earlier = tuple(since.free) if since else ()
+        if since and active:
+            raise Stuck(f"no closed form is known for {pattern.args[1]}")
+        setting = setting_for(pattern, around, (*active, *labels, *earlier))
+        setting = setting.given(between(1, since, N)) if since else setting
         last = build(pattern.args[0]).labels
         if labels and last is None:
             raise Stuck(f"no closed form is known for {pattern.args[1]}")
@@ -112,14 +119,24 @@ class Conjectures:
             elif solved := [system[pattern] for system in self.systems if pattern in system]:
                 formula = solved[0]
             else:
-                formula = self._by_recurrence(setting, pattern)
+                formula = self._by_recurrence(setting, pattern, since)
         except Stuck as stuck:
             if not isinstance(stuck, Cycle):
                 self.failed[pattern, setting] = stuck
             raise
         finally:
             self.waiting.pop()
-        return self.state(setting, pattern, formula, (*active, *labels))
+        return self.state(setting, pattern, formula, (*active, *labels, *earlier))
+
+    def _in_order(self, atom: Expr, around: Setting) -> tuple[Expr, ...]:
+        """The one or two times at which a mean reads the history, the later first."""
+        moment = atom.args[1]
+        found = times(moment.args[0])
+        if moment.op != "E" or not 1 <= len(found) <= 2:
+            raise Stuck(f"no closed form is known for {moment}")
+        if found[1:] and self.generically(around, lambda s: s.decide(call("<", *found)))[0]:
+            return found[::-1]
+        return found
 
     def more_general(self, sequent: Sequent) -> tuple[Sequent, tuple[tuple[str, Expr], ...]] | None:
         """Z(i)^2 and Z(1) Z(i) have no induction of their own: they are cases of Z(i) Z(j)."""
@@ -159,7 +176,7 @@ class Conjectures:
         (found, rest), taken = self.generically(later, job)
         return found, rest, recurrences.first_generic(taken)
 
-    def _by_recurrence(self, setting: Setting, mean: Expr) -> Expr:
+    def _by_recurrence(self, setting: Setting, mean: Expr, since: Expr | None) -> Expr:
         for _ in range(_MAX_CHAIN):
             found, rest, start = self.step(setting, mean)
             others = [other for other in found if other != mean]
@@ -174,6 +191,9 @@ class Conjectures:
         else:
             raise Stuck(f"the drift of {mean.args[1]} does not close")
         a, shift = found.get(mean, total([])), total([])
+        if since is not None:
+            value = self.closed(setting, at(mean, since))
+            return recurrences.solve_since(setting, self.work, a, rest, value, since)
         if "sum" in rest.ops and _degree(mean) > 1:
             # A cumulant has a plain sum where the raw moment has sums within sums.
             shift = self.closed(setting, _moment_less_cumulant(mean))
@@ -209,20 +229,32 @@ def _moment_less_cumulant(mean: Expr) -> Expr:
     )
 
 
-def _generalised(atom: Expr, large: int) -> tuple[Expr, tuple[str, ...], tuple[str, ...]]:
-    """The mean at time n with a name for each varying index: sizes and values first, then labels."""
+def _behind(index: Expr, time: Expr) -> int | None:
+    """How far an index is below the time, if that is a small fixed number, as in P(K = n - 1)."""
+    gap = time - index
+    if len(gap.free) != 1 or not gap.ops <= {"+", "neg", "num", "name"}:
+        return None
+    near, far = (evaluate(gap, dict.fromkeys(gap.free, x)) for x in (0, 1))
+    return near if near == far and near in (0, 1) else None
+
+
+def _generalised(
+    atom: Expr, when: tuple[Expr, ...], large: int
+) -> tuple[Expr, tuple[str, ...], tuple[str, ...]]:
+    """The mean at time n, with a name for each varying index: sizes and values, then labels."""
     process, moment = atom.args
-    body = moment.args[0]
-    if moment.op != "E" or len(times(body)) != 1 or "X" in body.ops:
+    body, time = moment.args[0], when[0]
+    if any(reading.op == "X" and time_of(reading) == time for reading in readings(body)):
         raise Stuck(f"no closed form is known for {moment}")
-    time = times(body)[0]
     chosen: dict[tuple[str, Expr], Expr] = {}
 
     def named(stem: str, index: Expr) -> Expr:
-        if readings(index) or (index.op == "num" and (stem == "j" or index.value <= large)):
+        if readings(index) or (index.op == "num" and (stem in "jt" or index.value <= large)):
             return index
+        if stem in "ik" and not when[1:] and (lag := _behind(index, time)) is not None:
+            return N - lag if lag else N
         taken = names_in(process) | kept | {word.value for word in chosen.values()} | {"n"}
-        options = ({"i": "ijl", "k": "kml", "j": "jl"}[stem], stem)
+        options = ({"i": "ijl", "k": "kml", "j": "jl", "t": "mt"}[stem], stem)
         free = next((word for word in options[0] if word not in taken), stem)
         return chosen.setdefault((stem, index), fresh(free, taken))
 
@@ -230,19 +262,21 @@ def _generalised(atom: Expr, large: int) -> tuple[Expr, tuple[str, ...], tuple[s
         def inner(part: Expr) -> Expr:
             return rewrite(part, lambda n: general(n, rename))
 
+        read = node in readings(node)
+        moved = rename("t", time_of(node)) if read and time_of(node) != time else N
         if node.op in ("Z", "N"):
-            return call(node.op, rename("i" if node.op == "Z" else "j", node.args[0]), N)
+            return call(node.op, rename("i" if node.op == "Z" else "j", node.args[0]), moved)
         if node.op == "=" and node.args[0] in readings(node):
             return call(
                 "=",
                 inner(node.args[0]),
                 rename("k", inner(node.args[1]) if readings(node.args[1]) else node.args[1]),
             )
-        if node in readings(node) and time_of(node) == time:
-            return node.with_args([*node.args[:-1], N])
+        if read:
+            return node.with_args([*node.args[:-1], moved])
         return N if node == time and time.op != "num" else None
 
     kept = names_in(rewrite(body, lambda node: general(node, lambda _, index: ONE)))
     pattern = mean_of(process, rewrite(body, lambda node: general(node, named)))
-    active = tuple(word.value for (stem, _), word in chosen.items() if stem != "j")
+    active = tuple(word.value for (stem, _), word in chosen.items() if stem in "ik")
     return pattern, active, tuple(word.value for (stem, _), word in chosen.items() if stem == "j")

@@ -141,10 +141,10 @@ def _by_eigenvectors(known: Conjectures, setting: Setting, member: Expr, k: Expr
     j = fresh("j", names_in(member) | set(setting.names))
     other = fresh("l", names_in(member) | set(setting.names))
     a, b = _triangle(known, setting, member, k) or (ZERO, ZERO)
-    first = substitute(member, {k.value: ONE})
-    found, source, start = known.step(setting, first)
-    if b == ZERO or len(found) > 1 or start > 1:
+    if b == ZERO:
         raise Stuck(f"no closed form is known for {member.args[1]}")
+    first = known.closed(setting, substitute(member, {k.value: ONE}))
+    source = known.closed(setting, at(first, N + 1) - substitute(a, {k.value: ONE}) * first)
     own, scale = substitute(a, {k.value: j}), substitute(b, {k.value: num(2)})
     each = setting.binding(j.value).given(between(1, j, k))
     pair = each.binding(other.value)

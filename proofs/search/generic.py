@@ -16,18 +16,23 @@ from urnproof.proofs.kernel.setting import Sequent, Setting, Split, Stuck, Work
 
 T = TypeVar("T")
 _MAX_SPLITS = 40
+_ARITHMETIC = {"<=", "+", "*", "num", "name"}
 
 
-def generic_side(condition: Expr) -> Expr:
+def generic_side(condition: Expr, setting: Setting) -> Expr:
+    """The side that holds where indices are large, n is larger, and a process's counts largest."""
     if condition.op in ("=", "!="):
         return call("!=", *condition.args)
+    point: dict[str, int | Fraction]
     point = {word: 100 if is_index_name(word[0]) else Fraction(1, 3) for word in condition.free}
+    counts = {"g", *(setting.integers & setting.process.free if setting.process else ())}
+    point |= {"n": 10**6, **dict.fromkeys(counts, 10**9)}
     try:
-        return (
-            condition
-            if holds(condition, {**point, "n": 10**6, "g": 10**9})
-            else negation(condition)
-        )
+        limits = [c for c in setting.assumptions if c.free == {"n"} and c.ops <= _ARITHMETIC]
+        last = (n for n in (10**6, *range(40, 0, -1)) if all(holds(c, {"n": n}) for c in limits))
+        if (n := next(last, 10**6)) < 10**6:  # a process that ends is generic in its first half
+            point["n"] = n // 2
+        return condition if holds(condition, point) else negation(condition)
     except (ArithmeticError, InputError):
         return condition
 
@@ -41,7 +46,7 @@ def generically(
         try:
             return within(setting.given(*taken), work, job, rewriter(rules)), tuple(taken)
         except Split as split:
-            side = generic_side(split.condition)
+            side = generic_side(split.condition, setting)
             if side.op != "!=" and _is_an_edge(setting.given(*taken), work, side):
                 side = negation(side)
             if side in taken or len(taken) == _MAX_SPLITS:
@@ -66,7 +71,7 @@ def exclusions(setting: Setting, work: Work, formula: Expr, but: frozenset[str])
         try:
             within(case.given(*found), work, lambda scope: scope.empty or scope.norm(formula))
         except Split as split:
-            side = generic_side(split.condition)
+            side = generic_side(split.condition, setting)
             is_value = side.op == "!=" and side.free.isdisjoint(but)
             if depth and side not in case.assumptions:
                 visit(case.given(negation(side)), side if is_value else special, depth - 1)

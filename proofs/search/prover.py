@@ -24,9 +24,10 @@ from urnproof.exact.formula import (
 from urnproof.exact.processes import Urn, build
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel import polys
+from urnproof.proofs.kernel.blocks import between
 from urnproof.proofs.kernel.goal import almost_surely, unequal_orders
 from urnproof.proofs.kernel.identity import match
-from urnproof.proofs.kernel.laws import by_value, counts, law_of, parts_of_law
+from urnproof.proofs.kernel.laws import by_label, by_value, counts, law_of, parts_of_law
 from urnproof.proofs.kernel.limits import Diverges
 from urnproof.proofs.kernel.moves import Invalid
 from urnproof.proofs.kernel.rules import (
@@ -40,6 +41,7 @@ from urnproof.proofs.kernel.rules import (
     Identity,
     Lemma,
     Proof,
+    Relabelling,
     Step,
     Symmetry,
     Total,
@@ -125,6 +127,8 @@ class Prover:
                 raise
             except Stuck as stuck:
                 failure = failure if stuck is _NO_STRATEGY else stuck
+            except RecursionError:
+                failure = Stuck("the lemmas rewrite one another without end")
         raise failure
 
     def _once(self, sequent: Sequent, strategies: Sequence[Callable[[], int]]) -> int:
@@ -294,6 +298,7 @@ class Prover:
             index = self._first(
                 [
                     lambda: self._conjectured(self.conjectures.mean(atom, setting)),
+                    partial(self._by_label, atom, setting),
                     partial(self._by_value, atom, setting),
                 ]
             )
@@ -304,6 +309,20 @@ class Prover:
             raise Stuck(f"the closed form of {atom} does not apply here")
         self.closed_forms.append(index)
         return index
+
+    def _by_label(self, mean: Expr, around: Setting) -> int:
+        """Where the drift of one label's count does not close, that of the shape may."""
+        labels = {r.args[0] for r in readings(mean.args[1].args[0]) if r.op == "N"}
+        last = build(mean.args[0]).labels
+        if len(labels) != 1 or last is None or not mean.free <= set(around.names):
+            raise _NO_STRATEGY
+        (label,) = labels
+        setting = around.with_history_of(mean.args[0]).given(between(1, label, last))
+        try:
+            sequent = Sequent(setting, call("=", mean, by_label(mean, label)))
+        except Stuck:
+            raise _NO_STRATEGY from None
+        return self._once(sequent, [partial(self._checked, sequent, Relabelling(label))])
 
     def _by_value(self, mean: Expr, around: Setting) -> int:
         """Where the drift of a function of one count does not close, the count's law may be known."""

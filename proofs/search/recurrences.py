@@ -31,13 +31,10 @@ def first_generic(conditions: Sequence[Expr]) -> int:
     return max(failing, default=0) + 1
 
 
-def solve(
-    setting: Setting, work: Work, a: Expr, b: Expr, value_at: Callable[[int], Expr], start: int
-) -> Expr:
-    """The solution, for n >= 1, of a recurrence that holds from `start` on."""
+def _particular(setting: Setting, work: Work, a: Expr, b: Expr) -> tuple[Expr, Expr, int]:
+    """A solution for the part of b that telescopes, the part that does not, and the last pole."""
 
     def particular(scope: Scope) -> tuple[Expr, Expr, int]:
-        """A solution for the part of b that telescopes, the part that does not, and the start."""
         x, step = min(polys.support(scope.norm(N))), scope.norm(a)
         solved, left = [], []
         watched = []
@@ -54,10 +51,33 @@ def solve(
                 watched.append(step.top)  # the summing factor will divide
         lines = (polys.linear(Ratio(f), x) for p in watched for f, _ in polys.factors(p)[1])
         roots = [small(-line[0] / line[1], _LATEST_START - 2) or 0 for line in lines if line]
-        roots = [root for root in roots if 0 in scope.signs(scope.norm(N) - root)]
-        return total(solved), total(left), max([start - 1, *roots]) + 1
+        # The recurrence is not used at the last n that a finite process reaches.
+        roots = [root for root in roots if {0, 1} <= scope.signs(scope.norm(N) - root)]
+        return total(solved), total(left), max(roots, default=0)
 
-    (y, rest, first), _ = generically(setting.given(call(">=", N, start)), work, particular)
+    return generically(setting, work, particular)[0]
+
+
+def solve_since(setting: Setting, work: Work, a: Expr, b: Expr, value: Expr, since: Expr) -> Expr:
+    """The solution that has this value at n = since, which need not be a number."""
+    y, rest, _ = _particular(setting, work, a, b)
+    j = fresh("j", {*setting.names, *names_in(a), *names_in(b)})
+    growth = call("prod", at(a, j), j, since, N - 1)
+    added = call("sum", at(rest, j) / at(growth, j + 1), j, since, N - 1) if rest != ZERO else ZERO
+    general = y + growth * (value - at(y, since) + added)
+    return tidied(setting, work, general)
+
+
+def tidied(setting: Setting, work: Work, formula: Expr) -> Expr:
+    return generically(setting, work, lambda scope: tidy(scope, scope.norm(formula)))[0]
+
+
+def solve(
+    setting: Setting, work: Work, a: Expr, b: Expr, value_at: Callable[[int], Expr], start: int
+) -> Expr:
+    """The solution, for n >= 1, of a recurrence that holds from `start` on."""
+    y, rest, pole = _particular(setting.given(call(">=", N, start)), work, a, b)
+    first = max(start, pole + 1)
     j = fresh("j", {*setting.names, *names_in(a), *names_in(b)})
     growth = call("prod", at(a, j), j, first, N - 1)
     initial = value_at(first) - at(y, first)
@@ -67,7 +87,7 @@ def solve(
         general = y + initial * growth
     else:
         low = first
-        if a == ONE and _same(setting, work, initial, at(rest, first - 1)):
+        if a == ONE and _same(setting.given(call(">=", N, first)), work, initial, at(rest, first - 1)):
             low, initial = first - 1, ZERO  # the sum can start one term sooner
         term = at(rest, j) / at(growth, j + 1)
         general = y + growth * (initial + call("sum", term, j, low, N - 1))
@@ -89,12 +109,11 @@ def solve(
     while (
         first > 1
         and regular(first - 1)
-        and _same(setting, work, at(general, first - 1), value_at(first - 1))
+        and _same(late, work, at(general, first - 1), value_at(first - 1))
     ):
         first -= 1
     for n in reversed(range(1, first)):
-        value = generically(setting, work, lambda s, n=n: tidy(s, s.norm(value_at(n))))[0]
-        general = call("if", call("=", N, n), value, general)
+        general = call("if", call("=", N, n), tidied(late, work, value_at(n)), general)
     return general
 
 
