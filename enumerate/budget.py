@@ -82,7 +82,8 @@ class Budget:
 
     def _size(self, outcome: Fact) -> str:
         op, time, _ = outcome
-        counted = min(time, _EXACT_COUNTS_TO)
+        few_colours = op == "sizes" and type(self.labels) is int and self.labels <= _EXACT_COUNTS_TO
+        counted = time if few_colours else min(time, _EXACT_COUNTS_TO)
         count = _rounded(outcome_count(op, counted, self.labels))
         count = count if counted == time else f"more than {count.removeprefix('about ')}"
         return f"{op} has {count} outcomes at n = {time:,}"

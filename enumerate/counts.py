@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from flint import fmpz_poly
+from itertools import pairwise
+
+from flint import fmpz, fmpz_poly
 
 from urnproof.enumerate.budget import Budget
 from urnproof.enumerate.facts import Fact, Joint
@@ -58,16 +60,18 @@ def _product(draws: list[fmpz_poly]) -> fmpz_poly:
 
 
 def _draw_by_draw(weights: Weights, draws: list[tuple[int, int, int, int]]) -> fmpz_poly:
-    layer, fewest = fmpz_poly([0, 1]), 1
-    for time, (a, b, c, _) in enumerate(draws, start=1):
+    masses, fewest = [fmpz(1)], 1  # of K = fewest, fewest + 1, ..., with neither end 0
+    for time, (a, b, c, d) in enumerate(draws, start=1):
         report("draws", time, len(draws))
-        while not layer[fewest]:
-            fewest += 1
-        for blocks in (fewest, layer.degree()):  # an affine weight is least at one end
+        for blocks in (fewest, fewest + len(masses) - 1):  # an affine weight is least at one end
             try:
                 weights.block(0, time, blocks)
             except BadWeight as fault:
                 raise NotAProbability(time, f"K = {blocks}", str(fault)) from None
-        derivative = layer.derivative().left_shift(1) * b  # the mass at k, times b*k
-        layer = layer * a + derivative + (layer * c - derivative).left_shift(1)
-    return layer
+        pairs = enumerate(pairwise([0, *masses, 0]), start=fewest)
+        masses = [same * (a + b * k) + fewer * (c + d * (k - 1)) for k, (fewer, same) in pairs]
+        while not masses[-1]:
+            masses.pop()
+        while not masses[0]:
+            masses, fewest = masses[1:], fewest + 1
+    return fmpz_poly(masses).left_shift(fewest)

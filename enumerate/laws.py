@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from urnproof.enumerate.budget import MAX_STATES, Budget
+from urnproof.enumerate.budget import MAX_STATES, Budget, outcome_count
 from urnproof.enumerate.counts import block_counts
 from urnproof.enumerate.facts import OF_SHAPE, Fact, Facts, Joint, partition_of, reader, sequence_of
 from urnproof.enumerate.lumped import lumped
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 _SHARED_SHAPES_TO = 45  # draws
+_SHAPES_TO = 70
 # Below these, importing NumPy takes longer than the law does.
 _LAYERS_FROM = 20  # draws
 _LAYERS_FROM_STATES = 4_000
@@ -119,18 +120,27 @@ class Laws:
         if not all(reader(shape, fact, self.labels) for fact in facts):
             return lumped(states, facts, budget)
         if facts != (shape,):
-            # The sizes past the first few are usually asked for in turn, so they share one law.
-            shared = states.cap > 3 and time <= _SHARED_SHAPES_TO and not self.symbolic
-            if states.cap == time or shared or (shape,) in self._found:
+            if states.cap == time or (shape,) in self._found or self._shapes_serve(states):
                 return self.joint((shape,), budget.effort).marginal(facts)
-            numeric = not states.cap and not self.symbolic
-            if numeric and (counts := block_counts(states.weights, budget)):
-                return counts.marginal(facts)
+            if not self.symbolic:
+                if not states.cap and (counts := block_counts(states.weights, budget)):
+                    return counts.marginal(facts)
+                if sum(states.counts()) > _LAYERS_FROM_STATES:
+                    from urnproof.enumerate.layers import pool_law
+
+                    return pool_law(states, facts, budget)
         elif not self.symbolic and time >= _LAYERS_FROM and 6 * (self.labels or time) >= time:
             from urnproof.enumerate.layers import shape_law  # with fewer labels, few shapes occur
 
             return shape_law(states.weights, budget)
         return lumped(states, facts, budget)
+
+    def _shapes_serve(self, states: BlockStates) -> bool:
+        """Whether pooling saves too little. Sizes that are asked for in turn share one law."""
+        if states.cap <= 3 or self.symbolic or states.last > _SHAPES_TO:
+            return False
+        shapes = outcome_count("shape", states.last, None)
+        return states.last <= _SHARED_SHAPES_TO or shapes < 4 * states.counts()[-1]
 
     def _of_chain(self, rule: Removal, facts: Facts, budget: Budget) -> Joint:
         time = budget.draws

@@ -1,29 +1,32 @@
-"""The lumped recursion a whole layer at a time, for shapes and for urns with numeric weights.
+"""The lumped recursion a whole layer at a time, for numeric weights.
 
 A state is its rank in a list of all the states of its time. Ranks are exact and small, and each
-kind of move is a one-to-one map of them, so nothing is hashed or sorted.
+kind of move is a one-to-one map of them, so nothing is hashed.
 """
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import accumulate, compress
-from typing import NoReturn
+from itertools import accumulate, compress, pairwise
+from operator import mul
+from typing import Any, NoReturn
 
 import numpy as np
 
 from urnproof.enumerate.budget import Budget, series
-from urnproof.enumerate.facts import Fact, Joint
+from urnproof.enumerate.facts import Fact, Facts, Joint
 from urnproof.enumerate.limbs import Array, Masses, Move
 from urnproof.enumerate.lumped import advance
 from urnproof.enumerate.ranks import Shapes, compositions
-from urnproof.enumerate.states import UrnStates
+from urnproof.enumerate.states import BlockState, BlockStates, UrnStates, line
 from urnproof.enumerate.weights import BadWeight, Weights
 from urnproof.enumerate.wholes import Whole, bits, cleared, common
 from urnproof.exact.errors import InternalError
 from urnproof.exact.numbers import Value
 
 _STEPS_PER_MOVE = 0.15
+_STEPS_PER_KEYED_MOVE = 0.25
 _MOST_ITEMS = 100  # far past the limit on states, so there is no need to count further
 _BAD = -1  # stands for a weight that is an error if it is reached
 
@@ -53,7 +56,7 @@ class _Layer:
             totals[~self.live] = totals[self.live.argmax()]
         scale, factors = int(totals[0]), None
         if (totals != scale).any():
-            distinct, kinds = np.unique(totals, return_inverse=True)
+            distinct, kinds = np.unique(self.masses.cancel(totals), return_inverse=True)
             scale, each = common(distinct.tolist())
             factors = np.array(each, object)[kinds]
         self.total, self.time, self.live = self.total * scale, self.time + 1, live
@@ -72,22 +75,21 @@ def _integers(values: Sequence[Value], most: int) -> Array:
     return np.array(wholes, np.int64 if max(map(abs, wholes)) * most < 1 << 62 else object)
 
 
+def _weight(weights: Weights, size: int, time: int, blocks: int) -> Value:
+    try:
+        return weights.block(size, time, blocks) if blocks + size <= time + 1 else 0
+    except BadWeight:
+        return _BAD
+
+
 def shape_law(weights: Weights, budget: Budget) -> Joint:
-    last, rule = budget.draws, weights.rule
+    last, by_blocks = budget.draws, weights.by_blocks
     counts = series(range(1, min(last, _MOST_ITEMS) + 1), min(last, _MOST_ITEMS))
     budget.plan(counts, list(accumulate(counts[:-1])), _STEPS_PER_MOVE)
-    by_blocks = weights.labels is not None or "blocks" in rule.join.ops | rule.new.ops  # type: ignore[union-attr]
     shapes, layer = Shapes(last), _Layer(budget)
-
-    def weight(size: int, time: int, blocks: int) -> Value:
-        try:
-            return weights.block(size, time, blocks) if blocks + size <= time + 1 else 0
-        except BadWeight:
-            return _BAD
-
     for time in range(last):
         ks = range(time + 1) if by_blocks else [1]
-        values = [weight(size, time, blocks) for size in range(time + 1) for blocks in ks]
+        values = [_weight(weights, size, time, k) for size in range(time + 1) for k in ks]
         table = _integers(values, time + 1).reshape(time + 1, len(ks))
         lengths = shapes.lengths(time) if by_blocks else None
         moves: list[Move] = []
@@ -104,6 +106,73 @@ def shape_law(weights: Weights, budget: Budget) -> Joint:
     if not layer.live.all():
         found, masses = (list(compress(x, layer.live.tolist())) for x in (found, masses))
     return Joint((Fact("shape", last),), [found], masses, layer.total, weights.labels)
+
+
+def pool_law(states: BlockStates, facts: Facts, budget: Budget) -> Joint:
+    """The law of facts that K and the numbers of small blocks settle, with the large ones pooled.
+
+    Here a state's key has those numbers as its digits, and its rank is found by sorting.
+    """
+    last, cap, counts = budget.draws, states.cap, states.counts()
+    budget.plan(counts, [(cap + 2) * count for count in counts[:-1]], _STEPS_PER_KEYED_MOVE)
+    radices = [last + 1, *(last // size + 1 for size in range(1, cap + 1))]
+    *units, span = accumulate(radices, mul, initial=1)
+    # What the key gains when a block of size 0, 1, ..., cap grows, and when a pooled one does.
+    gains = [b - a for a, b in pairwise([-int(states.counted), *units[1:], 0, 0])]
+    keys, layer = np.zeros(1, np.int64 if span < 1 << 63 else object), _Layer(budget)
+
+    def digits() -> Array:
+        return np.array([keys // u % r for u, r in zip(units, radices, strict=True)], np.int64)
+
+    def state(column: Sequence[int]) -> BlockState:
+        return (), tuple(s for s in range(cap, 0, -1) for _ in range(column[s])), column[0]
+
+    for time in range(last):
+        held = digits()
+        weights = _pool_weights(states, held, layer.live, time)
+        moving = [(gain, *found) for gain, found in zip(gains, weights, strict=True) if found]
+        entered = [keys[source] + gain for gain, source, _ in moving]
+        keys = np.sort(np.concatenate(entered), kind="stable")  # which merges the sorted runs
+        keys = keys[np.append(True, keys[1:] != keys[:-1])]
+        moves: list[Move] = [
+            (source, np.searchsorted(keys, target), each)
+            for (_, source, each), target in zip(moving, entered, strict=True)
+        ]
+
+        def refuse(rank: int, time: int = time, held: Array = held) -> object:
+            return advance(states, {state(held[:, rank].tolist()): {(): 1}}, time, [])
+
+        layer.advance(moves, len(keys), refuse)
+    readers = [states.reader(fact) for fact in facts]
+    rows: dict[Any, Whole] = defaultdict(int)
+    ends = map(state, digits()[:, layer.live].T.tolist())
+    for end, mass in zip(ends, layer.masses.wholes(layer.live), strict=True):
+        rows[tuple([read(end) for read in readers])] += mass
+    return Joint.of_rows(facts, rows, layer.total, states.weights.labels)
+
+
+def _pool_weights(
+    states: BlockStates, held: Array, live: Array, time: int
+) -> list[tuple[Array, Array] | None]:
+    """For founding, each small size and the pool: the ranks that have the move, and its weights."""
+    blocks, small, weights = held[0], held[1:], states.weights
+    pooled = time - np.arange(1, len(held)) @ small
+    counts = np.vstack([live, small, pooled]) * live
+    ks = np.flatnonzero(np.bincount(blocks[live]))[: None if weights.by_blocks else 1]
+    values: list[Value] = []
+    for k in ks.tolist():
+        values += (_weight(weights, size, time, k) for size in range(len(held)))
+        values += line(weights, time, k) if counts[-1].any() else (0, 0)
+    table = _integers(values, 2 * time + 2).reshape(len(ks), -1).T
+    rows = np.searchsorted(ks, blocks).clip(max=len(ks) - 1)
+    found: list[tuple[Array, Array] | None] = []
+    for kind, count in enumerate(counts):
+        source = np.flatnonzero(count)
+        each = count[source] * table[kind][rows[source]]
+        if kind == len(held) and states.counted:
+            each += (blocks - small.sum(axis=0))[source] * table[-1][rows[source]]
+        found.append((source, each) if len(source) else None)
+    return found
 
 
 def urn_law(states: UrnStates, budget: Budget) -> Joint:

@@ -30,11 +30,25 @@ class Masses:
             if factors is None and needed <= _MOST_LIMBS and entering < 1 << 62 - _WIDTH:
                 self._move_limbs(moves, size, needed)
                 return
-            self.objects, self.limbs = np.array(self.wholes(), object), None
+            self._leave_limbs()
         before = self.objects if factors is None else self.objects * factors
         self.objects = np.zeros(size, object)
         for source, target, weights in moves:
             self.objects[target] += before[source] * weights
+
+    def cancel(self, totals: Array) -> Array:
+        """Divide each mass and its state's total by their gcd, and give what is left of the totals.
+
+        The common denominator then grows only by the factors that some probability needs.
+        """
+        self._leave_limbs()
+        shared = np.gcd((self.objects % totals).astype(totals.dtype), totals)
+        self.objects //= shared
+        return totals // shared
+
+    def _leave_limbs(self) -> None:
+        if self.objects is None:
+            self.objects, self.limbs = np.array(self.wholes(), object), None
 
     def _move_limbs(self, moves: list[Move], size: int, needed: int) -> None:
         after = np.zeros((needed, size), np.int64)

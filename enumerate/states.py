@@ -80,11 +80,7 @@ class BlockStates:
             self.cap = self.last
         self.cap = min(max(self.cap, 0), self.last)
         self.counted = (
-            self.cap == self.last
-            or "K" in ops
-            or weights.labels is not None
-            or "blocks" in rule.join.ops | rule.new.ops
-            or self._has_intercept(rule)
+            self.cap == self.last or "K" in ops or weights.by_blocks or self._has_intercept(rule)
         )
         self.ceiling = self.last if self.counted else max(self.followed, default=0)
         self.start: BlockState = ((0,) * len(self.followed), (), 0)
@@ -129,7 +125,7 @@ class BlockStates:
 
     def moves(self, state: BlockState, time: int) -> Iterator[Move]:
         named, small, blocks = state
-        k = blocks if self.counted else 0
+        k = blocks if self.weights.by_blocks else 0
         for place, size in enumerate(named):
             if size:
                 yield (bumped(named, place), small, blocks), (size, k), 1, self.followed[place]
@@ -139,7 +135,7 @@ class BlockStates:
         if pooled := time - sum(named) - sum(small):
             yield state, ("slope", k), pooled, 0
             if self.counted:
-                yield state, ("intercept", k), k - len(small) - len(named) + named.count(0), 0
+                yield state, ("intercept", k), blocks - len(small) - len(named) + named.count(0), 0
         more = min(blocks + 1, self.ceiling)
         founded = named, (*small, 1) if self.cap else small, more
         if self.random_labels:

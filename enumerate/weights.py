@@ -82,6 +82,12 @@ class Weights:
         return self.labels
 
     @cached_property
+    def by_blocks(self) -> bool:
+        """Whether a weight, or the check of one, depends on the number of blocks."""
+        assert isinstance(self.rule, Blocks)
+        return self.labels is not None or "blocks" in self.rule.join.ops | self.rule.new.ops
+
+    @cached_property
     def urn(self) -> tuple[list[Value], list[list[Value]]]:
         """The balls at the start, and the rows that draws add."""
         assert isinstance(self.rule, Urn)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -16,6 +17,7 @@ from urnproof.exact.formula import Expr, name, num, product, total
 Poly = Any  # flint.fmpq_mpoly, which neither hashes nor pickles
 MAX_TERM_PAIRS = 20_000_000  # FLINT aborts the process where Python would raise
 MAX_POLY_BITS = 1 << 29
+_LARGE = 400  # terms
 _BELOW_ONE = {"u", "alpha"}  # by custom, so a reader expects 1 - u and not u - 1
 
 
@@ -148,13 +150,13 @@ class Ratio:
 
     def formula(self, variable: Callable[[int], Expr] | None = None) -> Expr:
         """The factored tree. Variable number i is `variable(i)`, by default its own name."""
-        variable = variable or (lambda i: name(self.top.context().names()[i]))
         (above, over), (below, under) = factored(self.top), factored(self.bottom)
         scale, parts = above / below, [*over, *under]
         for position, (factor, power) in enumerate(parts):
             if scale < 0 and power % 2 and min(factor.coeffs()) < 0:  # W - k, not -(k - W)
                 scale, parts[position] = -scale, (-factor, power)
-        trees = [_expanded(f, variable) ** e if e > 1 else _expanded(f, variable) for f, e in parts]
+        bases = [_expanded(f, variable) if variable else _named(Keyed(f)) for f, _ in parts]
+        trees = [base**e if e > 1 else base for base, (_, e) in zip(bases, parts, strict=True)]
         tops, bottoms = trees[: len(over)], trees[len(over) :]
         if abs(scale.numerator) != 1:
             tops.insert(0, num(abs(scale.numerator)))
@@ -204,9 +206,36 @@ def factored(poly: Poly) -> tuple[Fraction, tuple[tuple[Poly, int], ...]]:
     return fraction(content * lead), factors
 
 
+def irreducibles(poly: Poly) -> tuple[Any, list[tuple[Poly, int]]]:
+    """What `poly.factor()` gives, which can take minutes on a large polynomial of this field.
+
+    FLINT sets all variables but one to small integers, where rising factorials fall into many
+    more factors than they have, and then tries subsets of those. So the origin is moved first.
+    """
+    if not _is_dense(poly):
+        return poly.factor()  # type: ignore[no-any-return]
+    content, pieces = poly.factor_squarefree()
+    gens, found = poly.context().gens(), []
+    for piece, power in pieces:
+        shifts = [(x, 1009 * 3**i + i if _is_dense(piece) else 0) for i, x in enumerate(gens)]
+        scale, factors = piece.compose(*(x + shift for x, shift in shifts)).factor()
+        content *= scale**power
+        found += [(f.compose(*(x - shift for x, shift in shifts)), power) for f, _ in factors]
+    return content, found
+
+
+def _is_dense(poly: Poly) -> bool:
+    """Whether it is large, in several variables, and would not fill in if the origin moved."""
+    degrees = [int(degree) for degree in poly.degrees() if degree > 0] if len(poly) > _LARGE else []
+    if len(degrees) < 2:
+        return False
+    full = math.comb(int(poly.total_degree()) + len(degrees), len(degrees))
+    return min(full, math.prod(degree + 1 for degree in degrees)) <= 8 * len(poly)
+
+
 @lru_cache(maxsize=256)
 def _monic_factored(key: Keyed) -> tuple[Any, tuple[tuple[Poly, int], ...]]:
-    content, factors = key.poly.factor()
+    content, factors = irreducibles(key.poly)
     names, oriented = key.poly.context().names(), []
     for factor, power in factors:
         used = {word for word, degree in zip(names, factor.degrees(), strict=True) if degree}
@@ -214,6 +243,12 @@ def _monic_factored(key: Keyed) -> tuple[Any, tuple[tuple[Poly, int], ...]]:
             factor, content = -factor, content * (-1) ** power
         oriented.append((factor, int(power)))
     return content, tuple(sorted(oriented, key=lambda f: (len(f[0]), len(t := str(f[0])), t)))
+
+
+@lru_cache(maxsize=4096)
+def _named(key: Keyed) -> Expr:
+    names = key.poly.context().names()
+    return _expanded(key.poly, lambda i: name(names[i]))
 
 
 def _expanded(poly: Poly, variable: Callable[[int], Expr]) -> Expr:

@@ -7,7 +7,7 @@ import pytest
 from urnproof.enumerate.budget import Budget
 from urnproof.enumerate.counts import block_counts
 from urnproof.enumerate.facts import Fact
-from urnproof.enumerate.layers import shape_law, urn_law
+from urnproof.enumerate.layers import pool_law, shape_law, urn_law
 from urnproof.enumerate.lumped import lumped
 from urnproof.enumerate.queries import NotAProbability, law
 from urnproof.enumerate.ranks import Shapes
@@ -32,7 +32,8 @@ def both(route, process, *facts):
         rows = zip(*joint.columns, strict=True)
         return dict(zip(rows, quotients(joint.masses, joint.total), strict=True))
 
-    fast = outcome(lambda: route(states if route is urn_law else weights, budget))
+    given = {urn_law: [states], pool_law: [states, facts]}.get(route, [weights])
+    fast = outcome(lambda: route(*given, budget))
     return fast, outcome(lambda: lumped(states, facts, budget))
 
 
@@ -47,6 +48,19 @@ OTHERS += ["rule(if(m < 3, 2 - m, 1/0), 1)", "rule(5 - m, 2 - k)", "rule(2^(9*m)
 @pytest.mark.parametrize("n", [1, 14])
 def test_layers_of_shapes(process, n):
     fast, plain = both(shape_law, process, Fact("shape", n))
+    assert fast == plain
+
+
+@pytest.mark.parametrize("process", [*AFFINE, "rule(m/k, n/k^2)", "rule(m + n, 1/(k - 5)^2)"])
+@pytest.mark.parametrize("asked", [["K"], [1], [0, 2], ["K", 1, 3, -1]])
+def test_layers_of_pooled_blocks(process, asked):
+    facts = (Fact("K", 15) if x == "K" else Fact("Z", 15, x) for x in asked)
+    fast, plain = both(pool_law, process, *facts)
+    assert fast == plain
+
+
+def test_pooled_keys_stay_exact_past_64_bits():
+    fast, plain = both(pool_law, "rule(m, 2 - k)", Fact("Z", 48, 45), Fact("K", 48))
     assert fast == plain
 
 

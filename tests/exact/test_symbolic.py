@@ -1,3 +1,4 @@
+import math
 from fractions import Fraction
 
 import pytest
@@ -6,7 +7,7 @@ import sympy
 from urnproof.exact.errors import InputError
 from urnproof.exact.evaluate import evaluate
 from urnproof.exact.parse import parse
-from urnproof.exact.ratio import variables
+from urnproof.exact.ratio import irreducibles, variables
 from urnproof.exact.symbolic import to_sympy
 
 
@@ -44,3 +45,11 @@ def test_a_statistic_is_a_symbol_and_a_mean_has_no_sympy_form():
     assert to_sympy(parse("K*Z(2)")) == sympy.Symbol("K") * sympy.Function("Z")(2)
     with pytest.raises(InputError, match="no form"):
         to_sympy(parse("E(K)"))
+
+
+def test_a_large_polynomial_has_the_factors_that_it_was_made_of():
+    x, y = (value.top for value in variables(["x", "y"]).values())
+    large = math.prod(x + y + j for j in range(30)) + math.prod(y + j for j in range(29))
+    made = {str(large): 1, str(2 * x - y): 1, str(y + 3): 2}
+    content, factors = irreducibles(-large * (2 * x - y) * (y + 3) ** 2 / 7)
+    assert (str(content), {str(factor): power for factor, power in factors}) == ("-1/7", made)
