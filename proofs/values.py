@@ -20,6 +20,7 @@ from urnproof.exact.formula import OO, ZERO, Expr, call, is_random, num, product
 from urnproof.exact.numbers import Value, as_formula, ball
 from urnproof.exact.processes import Process
 from urnproof.exact.ratio import Ratio
+from urnproof.proofs.long_sums import rational_sum
 
 _SPARE_BITS = (64, 1_000, 16_000)  # beyond the digits asked for; cancellation needs the later ones
 _MOST_TERMS_SHOWN = 100
@@ -43,6 +44,8 @@ class _Enclosing(Enumerator):
     refusal: LimitError | None = None  # the first that a ball got round
 
     def value(self, formula: Expr, point: Point) -> Value:
+        if formula.op == "sum":
+            return self._sum(formula, point)
         if formula.op not in _OPERATIONS:
             return super().value(formula, point)
         values = [self.value(arg, point) for arg in formula.args]
@@ -56,6 +59,18 @@ class _Enclosing(Enumerator):
                 except (LimitError, Unevaluated):
                     continue
             raise refusal from None
+
+    def _sum(self, formula: Expr, point: Point) -> Value:
+        left = self.terms_left
+        try:
+            return super().value(formula, point)
+        except LimitError as refusal:
+            value = None if is_random(formula) else rational_sum(formula, point)
+            if value is None:
+                raise
+            self.terms_left = left
+            self.refusal = self.refusal or (refusal if isinstance(value, arb) else None)
+            return value
 
 
 def _enclosure(op: str, *values: Value) -> Value:
@@ -80,6 +95,9 @@ def value_of(claim: Claim, point: Point, digits: int) -> Found:
         with suppress(LimitError, Unevaluated):
             return _evaluated(claim.formula, claim.process, point, digits, _QUICK)
         if closed := _closed_form(claim, point):
+            if "stirling1" in closed.ops and "sum" in closed.ops:  # a law, found row by row
+                with suppress(LimitError, Unevaluated):
+                    return _evaluated(claim.formula, claim.process, point, digits)
             with suppress(LimitError, Unevaluated):
                 return replace(_evaluated(closed, None, point, digits), closed=closed)
     return _evaluated(claim.formula, claim.process, point, digits)
