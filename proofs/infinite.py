@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import lru_cache
 
@@ -13,19 +14,30 @@ from urnproof.exact.evaluate import Point
 from urnproof.exact.formula import MOMENTS, Expr, N, call, num, rewrite, substitute
 from urnproof.exact.numbers import Value, compare
 from urnproof.exact.processes import Process
+from urnproof.proofs.kernel.setting import Work
 from urnproof.proofs.numerical import estimate
 from urnproof.proofs.probe import Probe
 from urnproof.proofs.search import derive, limit_value
 
-KERNEL_STEPS = 4_000  # what one call of the kernel is charged, in steps of evaluation
+_KERNEL_STEPS = 40_000  # for the value at one point
 _CLOSED_FROM = 8  # the n from which a closed form has to hold, to stand in for a mean
+
+
+@contextmanager
+def charged(probe: Probe) -> Iterator[Work]:
+    """A budget for the prover, whose steps count as several of the probe's."""
+    work = Work(_KERNEL_STEPS)
+    try:
+        yield work
+    finally:
+        probe.spent += 500 + 8 * (_KERNEL_STEPS - work.steps)
 
 
 def certified(probe: Probe, formula: Expr, point: Point) -> Value:
     if open_nodes(formula):
         raise Unevaluated(f"the kernel found no value for {formula}")
-    probe.spent += KERNEL_STEPS
-    return limit_value(formula, point, probe.process)
+    with charged(probe) as work:
+        return limit_value(formula, point, probe.process, work)
 
 
 def quick(probe: Probe, formula: Expr, point: Point) -> Value:

@@ -80,6 +80,7 @@ class Points:
         self._tied = [w for w in self.integers if any(w in x.free for x in tied)]
         self._samples: dict[Any, list[Spot]] = {}
         self._trials = _MAX_TRIALS
+        self.spent = 0  # in steps of evaluation
 
     def landmarks(self, spot: Spot) -> set[int]:
         """Values of the next integer name at which something may change."""
@@ -133,6 +134,7 @@ class Points:
 
     def _allows(self, spot: Spot, word: str) -> bool:
         """Whether the conditions that this name completes are certainly true."""
+        self.spent += 3
         due = (
             c for c in self.conditions if c.free <= spot.keys() and (word in c.free or not c.free)
         )
@@ -158,6 +160,7 @@ class Points:
         """
         key = *(whole[word] for word in self._tied), str(extra), zeros
         if key not in self._samples:
+            self.spent += 50
             marks = self._bounds if zeros else self._mixed
             polys = polynomials(marks, {**whole, **variables(self.reals)}) if self.reals else []
             cells = Projection(self.reals, polys if extra is None else [extra, *polys])

@@ -21,7 +21,6 @@ from urnproof.proofs.search import prove
 from urnproof.proofs.verdict import Coverage
 
 _MAX_UNMADE = 40  # values of n at which no claim is made, before the scan gives up
-_KERNEL_BUDGET = 20_000
 
 
 @dataclass(frozen=True)
@@ -136,6 +135,7 @@ class Scanner:
         result = Round()
         for whole in self.points.at(size, width):
             self._at_integers(whole, result)
+            self.probe.spent, self.points.spent = self.probe.spent + self.points.spent, 0
             if result.failure or result.too_much:
                 break
         return result
@@ -190,9 +190,9 @@ class Scanner:
             result.numerical |= self.endless or found.state is State.CLOSE
             return replace(found, state=State.HOLDS)
         if found.state is State.CLOSE and not result.doubt:
-            probe.spent += infinite.KERNEL_STEPS // 4
-            if prove(at_spot(self.claim, spot), budget=_KERNEL_BUDGET).theorem:
-                return replace(found, state=State.HOLDS)
+            with infinite.charged(probe) as work:
+                if prove(at_spot(self.claim, spot), budget=work).theorem:
+                    return replace(found, state=State.HOLDS)
         return found
 
     def _zeros(self, whole: Spot, divisors: set[Ratio]) -> Iterator[tuple[Spot, Poly]]:

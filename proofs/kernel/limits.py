@@ -21,7 +21,7 @@ from urnproof.proofs.kernel.polys import constant
 from urnproof.proofs.kernel.scope import Scope, negation, rule
 from urnproof.proofs.kernel.series import series
 from urnproof.proofs.kernel.setting import Split, Stuck, instance
-from urnproof.proofs.kernel.signs import NONZERO, POSITIVE, ZERO
+from urnproof.proofs.kernel.signs import NONNEGATIVE, NONZERO, POSITIVE, ZERO
 
 HALF = Fraction(1, 2)
 _MAX_CONDITIONS = 20
@@ -125,7 +125,7 @@ def leading(scope: Scope, body: Expr, x: Expr, whole: bool) -> Lead:
         raise Stuck(str(split)) if x.value in split.condition.free else split from None
     top, bottom = (_substituted(poly, values) for poly in (value.top, value.bottom))
     above, below = (
-        _largest(scope, inner, poly, x, errors)
+        _largest(scope, inner, inner.reduced(Ratio(poly)), x, errors)
         for poly in (top.top * bottom.bottom, top.bottom * bottom.top)
     )
     return Lead(
@@ -154,7 +154,7 @@ def _coefficients(scope: Scope, inner: Scope, formula: Expr, x: Expr) -> list[Ra
 def _form(scope: Scope, inner: Scope, tree: Expr, x: Expr, whole: bool, error: Expr) -> Expr:
     """An expression equal to a generator for large x, for some `error` that tends to 0."""
     op, args = tree.op, tree.args
-    if op == "name":
+    if op == "name" or (op == "^" and args[0] == x and x.value not in args[1].free):
         return tree
     if op in ("sum", "blockprod"):
         try:
@@ -204,11 +204,13 @@ def _form(scope: Scope, inner: Scope, tree: Expr, x: Expr, whole: bool, error: E
     )
     if op in ("rf", "digamma") and direction <= 0:
         raise Stuck(f"the kernel has no asymptotic form for {tree}")
+    # A polynomial is its leading term times 1 + (second + o(1))/x.
+    parts = _coefficients(scope, inner, args[0], x) if op in ("log", "^") else None
+    second = scope.tree(parts[-2] / parts[-1]) if parts else None
     if op in ("^", "rf"):
-        return (c * lead.scale(scope, x)) ** args[1] * (1 + error)
-    parts = _coefficients(scope, inner, args[0], x) if op == "log" else None
-    rest = (scope.tree(parts[-2] / parts[-1]) + error) / x if parts else error
-    return call("log", c * lead.scale(scope, x)) + rest
+        rest = error if second is None else (second * args[1] + error) / x
+        return (c * lead.scale(scope, x)) ** args[1] * (1 + rest)
+    return call("log", c * lead.scale(scope, x)) + (error if second is None else (second + error) / x)
 
 
 def _log_gamma(
@@ -250,15 +252,30 @@ def _form_of_fold(scope: Scope, tree: Expr, x: Expr, whole: bool, error: Expr) -
             main = call("blockprod", one.tree(lead.coefficient), j_here, limits[0]) + error
             return main * x ** call("blocksum", one.tree(e), j_here, limits[0])
     elif tree.op == "sum" and x.value not in limits[0].free | limits[1].free:
-        one = scope.given(between(limits[0], j_here, limits[1]), binding=j_here)
-        lead = leading(one, body, x, whole)
-        if j_here.value not in (scale := lead.scale(one, x)).free:  # term by term
-            return (call("sum", one.tree(lead.coefficient), j_here, *limits) + error) * scale
+        for skip in (0, 1):  # term by term, but the first may be of another order
+            low = limits[0] + skip
+            one = scope.given(between(low, j_here, limits[1]), binding=j_here)
+            try:
+                lead = leading(one, body, x, whole)
+            except Split as split:
+                if skip or j_here.value not in split.condition.free:
+                    raise
+                scope.require(scope.norm(limits[1] - limits[0]), NONNEGATIVE, "the range")
+                continue
+            if j_here.value not in (scale := lead.scale(one, x)).free:
+                main = call("sum", one.tree(lead.coefficient), j_here, low, limits[1])
+                return call("sum", body, j_here, limits[0], low - 1) + (main + error) * scale
+            break
     elif tree.op == "sum" and x.value not in body.free | limits[0].free:
         last = leading(scope, limits[1], x, whole)
         if last.coefficient == 1 and last.growth == (0, 0, 1, 0):
             if (known := series(scope, body, j_here, limits[0])) is not None:
                 return known + error
+            slope = instance(1 / body, {j_here.value: j_here + 1}) - 1 / body
+            one = scope.given(call(">=", j_here, limits[0]), binding=j_here)
+            if one.proves(call("and", call(">", body, 0), call("=", slope, 1))):
+                first = instance(1 / body, {j_here.value: limits[0]})  # of 1/c + 1/(c + 1) + ...
+                return call("log", x) - call("digamma", first) + error
             lead = leading(scope, body, j_here, True)
             d, r, e, logs = lead.growth
             # A sum of (c + o(1)) j^e is as its integral; one that converges is bounded.
@@ -272,8 +289,10 @@ def _form_of_fold(scope: Scope, tree: Expr, x: Expr, whole: bool, error: Expr) -
     raise Stuck(f"the kernel has no asymptotic form for {tree}")
 
 
-def _largest(scope: Scope, inner: Scope, poly: Poly, x: Expr, errors: list[Expr]) -> Lead:
-    trees, value = inner.table.trees, Ratio(poly)
+def _largest(scope: Scope, inner: Scope, value: Ratio, x: Expr, errors: list[Expr]) -> Lead:
+    trees, poly = inner.table.trees, value.top
+    if inner.depending(Ratio(value.bottom), x):
+        raise Stuck("the kernel has no asymptotic form for a root of a quotient")
     small = {g for g in polys.support(value) if trees[g] in errors}
     best = None
     for powers, coefficient in polys.by_monomial(poly, inner.depending(value, x) | small).items():
@@ -283,7 +302,7 @@ def _largest(scope: Scope, inner: Scope, poly: Poly, x: Expr, errors: list[Expr]
                 position, rate = _rate(scope, inner, trees[generator], x)
                 growth[position] += rate * exponent
         vanishes = any(generator in small for generator, _ in powers)
-        lead = Lead(scope.adopt(Ratio(coefficient)) * (not vanishes), tuple(growth))
+        lead = Lead(scope.adopt(Ratio(coefficient, value.bottom)) * (not vanishes), tuple(growth))
         direction = 1 if best is None else _direction(scope, _minus(lead.growth, best.growth))
         if best is None or direction > 0:
             best = lead

@@ -58,8 +58,8 @@ def _why(error: BaseException) -> str:
     return str(error)
 
 
-def prove(claim: Claim, using: Sequence[Theorem] = (), budget: int = BUDGET) -> Attempt:
-    return _attempt(Prover(Work(budget)), claim, using)
+def prove(claim: Claim, using: Sequence[Theorem] = (), budget: int | Work = BUDGET) -> Attempt:
+    return _attempt(Prover(Work(budget) if isinstance(budget, int) else budget), claim, using)
 
 
 def _attempt(prover: Prover, claim: Claim, using: Sequence[Theorem] = ()) -> Attempt:
@@ -153,9 +153,9 @@ def is_empty(domain: Domain) -> bool:
     return False
 
 
-def derive(claim: Claim) -> Derived:
+def derive(claim: Claim, work: Work | None = None) -> Derived:
     """A proved closed form for the claim's quantity, the general case first."""
-    prover, cases, reason = Prover(Work(BUDGET)), [], ""
+    prover, cases, reason = Prover(work or Work(BUDGET)), [], ""
     waiting: list[tuple[Expr, ...]] = [()]
     while waiting and not reason:
         conditions = waiting.pop(0)
@@ -237,7 +237,7 @@ def _recurrence(claim: Claim) -> Expr | None:
     return None
 
 
-def limit_value(formula: Expr, point: Point, process: Process | None) -> Value:
+def limit_value(formula: Expr, point: Point, process: Process | None, work: Work | None = None) -> Value:
     """The value of a limit or an infinite sum at a rational point, as the kernel proves it."""
     values = {
         word: as_formula(point[word])
@@ -249,7 +249,7 @@ def limit_value(formula: Expr, point: Point, process: Process | None) -> Value:
     if process is not None and any(x.op in ("P", "E", "Var", "Cov") for x in walk(formula)):
         formula = explicit(formula, process.term, process.term)
     closed = substitute(formula, values)
-    derived = derive(Claim(closed, closed, None, Domain((), frozenset(), ())))
+    derived = derive(Claim(closed, closed, None, Domain((), frozenset(), ())), work)
     if not derived.cases:
         raise Unevaluated(derived.reason)
     return evaluate(derived.cases[0].formula)
