@@ -1,7 +1,8 @@
 """Print a formula as LaTeX, on amsmath and amssymb alone, so that it can be read back.
 
-Four ops are for layout alone: `bracket` (f), `slash` (a, b) and `applied` (head, bracket) let a
-line break inside them, and `subscripted` (moment, process) names a process on its P or E.
+Five ops are for layout alone: `bracket` (f), `slash` (a, b) and `applied` (head, bracket) let a
+line break inside them, `subscripted` (moment, process) names a process on its P or E, and
+`digits` is a decimal.
 """
 
 import re
@@ -41,7 +42,7 @@ from urnproof.exact.text import (
 # The names that LaTeX has a command for.
 _VARIANTS = "varepsilon vartheta varphi varrho ell Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
 LETTERS = frozenset({*GREEK, *_VARIANTS.split()})
-SIGNS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge", "~": r"\sim"}
+SIGNS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge", "~": r"\sim", "->": r"\to"}
 _HEADS = {"P": r"\mathbb{P}", "E": r"\mathbb{E}", "Gamma": r"\Gamma", "Beta": r"\mathrm{B}"}
 _HEADS |= {"digamma": r"\operatorname{\psi}", "a": "a"}
 _HEADS |= {op: "\\" + op for op in ("log", "exp", "min", "max")}
@@ -167,7 +168,8 @@ def _factors(factors: tuple[Expr, ...]) -> list[str]:
     for position, factor in enumerate(factors, 1):
         last = position == len(factors) and factor.op in BINDERS
         part = _pieces(factor, PRODUCT if last else POWER)
-        numeric = re.match(r"\d|\\frac\{\d+\}\{\d+\}", part[0])
+        numeric = bool(re.match(r"\d|\\frac\{\d+\}", part[0]))
+        numeric = numeric or (position > 1 and factors[position - 2].op == factor.op == "/")
         after_mean = position > 1 and factors[position - 2].op in ("E", "Var") and is_random(factor)
         found += _after(r" \cdot " if numeric or after_mean else r"\,", part) if found else part
     return found
@@ -188,6 +190,8 @@ def _whole(formula: Expr) -> str:
     op, args = formula.op, formula.args
     if op == "num":
         return rational_text(formula.value)
+    if op == "digits":
+        return str(formula.value)
     if op == "name" or op in ("size", "items", "blocks"):
         return _name(text(formula))
     if op in _TEMPLATES:

@@ -11,10 +11,11 @@ from urnproof.exact.formula import (
     OO,
     ZERO,
     Expr,
-    call,
+    is_random,
     rewrite,
     substitute,
     total,
+    walk,
 )
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel import polys
@@ -26,45 +27,50 @@ from urnproof.proofs.search.tidy import public
 from urnproof.proofs.writeup.bench import Bench
 from urnproof.proofs.writeup.document import Math
 from urnproof.proofs.writeup.means import collected
-from urnproof.proofs.writeup.neat import additive_terms, is_rational, neat
+from urnproof.proofs.writeup.neat import additive_terms, alike, is_rational, neat, size
 
 UNFOLDED = ("sum", "prod", "stirling1", "stirling2", "harmonic", "digamma")
 _LARGEST_SHOWN = 150  # nodes of a cancellation: a larger one is left to the machine
 
 
-def size(formula: Expr) -> int:
-    return 1 + sum(map(size, formula.args))
+def inserted(bench: Bench, formula: Expr) -> tuple[Expr, set[int | None]]:
+    """The formula with the right side of each fact and closed form in place of its left.
 
-
-def inserted(bench: Bench, formula: Expr) -> Expr:
-    """The formula with the right side of each fact and closed form in place of its left."""
-    equations = [fact for _, fact in bench.facts if fact.op == "="]
-    known = {bench.here(fact.args[0]): bench.here(fact.args[1]) for fact in equations}
-    lemmas = [bench.checker.earlier[index] for index in bench.step.rewrites]
+    With it come the lemmas that were used, and None if the induction hypothesis was.
+    """
+    equations = [(source, fact.args) for source, fact in bench.facts if fact.op == "="]
+    known = {bench.here(left): (source, bench.here(right)) for source, (left, right) in equations}
+    lemmas = {index: bench.checker.earlier[index] for index in bench.step.rewrites}
+    used: set[int | None] = set()
 
     def closed(scope: Scope, node: Expr) -> Expr | None:
         if node in known:
-            return known[node]
+            used.add(known[node][0])
+            return known[node][1]
         if node.op not in (*MOMENTS, "under", "sum"):
             return None
-        for lemma in (lemma for lemma in lemmas if lemma.claim.op == "="):
+        bound = not node.free <= set(scope.setting.names)
+        for index, lemma in lemmas.items():
             own, values = lemma.setting.process, dict[str, Expr]()
             left = Bench(bench.checker, lemma).kernel(public(lemma.claim.args[0], own))
-            if match(left, bench.kernel(node), values, {}):
-                # Under a sum or a limit, the test of the whole equation stands for this one.
-                if not node.free <= set(scope.setting.names):
-                    return bench.public(substitute(lemma.claim.args[1], values))
-                if claim := applied(scope, lemma, values):
-                    return bench.here(claim.args[1])
-        if node.op != "sum" and lemmas and node.free <= set(scope.setting.names):
+            if lemma.claim.op != "=" or not match(left, bench.kernel(node), values, {}):
+                continue
+            # Under a sum or a limit, the caller's test of the whole equation has to do.
+            claim = substitute(lemma.claim, values) if bound else applied(scope, lemma, values)
+            if claim is not None:
+                used.add(index)
+                return bench.here(claim.args[1])
+        if node.op != "sum" and lemmas and not bound:
             value = bench.written(scope, bench.norm(scope, node))
-            return value if value.ops.isdisjoint(MOMENTS) else node
+            if value.ops.isdisjoint(MOMENTS):
+                used.update(lemmas)
+                return value
         return None if node.op == "sum" else node
 
-    if not (known or lemmas):
-        return formula
-    found = bench.run(lambda scope: rewrite(formula, lambda node: closed(scope, node)))
-    return formula if found is None else neat(found)
+    found = None
+    if known or lemmas:
+        found = bench.run(lambda scope: rewrite(formula, lambda node: closed(scope, node)))
+    return (formula, set()) if found is None else (neat(found), used)
 
 
 def _unfoldable(formula: Expr) -> Iterator[Expr]:
@@ -75,26 +81,7 @@ def _unfoldable(formula: Expr) -> Iterator[Expr]:
             yield from _unfoldable(arg)
 
 
-def _anonymous(formula: Expr) -> Expr:
-    """The formula with every bound name alike, to see whether two differ only in those."""
-    if formula.op not in BINDERS:
-        return formula.with_args(map(_anonymous, formula.args))
-    mark = call("bound", formula.depth)
-    body = substitute(formula.args[0], {formula.args[1].value: mark})
-    return call(f"{formula.op} over", _anonymous(body), *map(_anonymous, formula.args[2:]))
-
-
-def alike(a: Expr, b: Expr) -> bool:
-    """Whether two formulas differ at most in their bound names and the order of their parts."""
-
-    def ordered(formula: Expr) -> Expr:
-        args = list(map(ordered, formula.args))
-        return formula.with_args(sorted(args, key=str) if formula.op in ("+", "*") else args)
-
-    return ordered(_anonymous(neat(a))) == ordered(_anonymous(neat(b)))
-
-
-def unfoldings(bench: Bench, *sides: Expr) -> list[Math]:
+def unfoldings(bench: Bench, *sides: Expr) -> list[tuple[Expr, Expr]]:
     """Each sum, product or special number that has to be opened for the sides to meet."""
     atoms = list(dict.fromkeys(atom for side in sides for atom in _unfoldable(side)))
 
@@ -106,7 +93,7 @@ def unfoldings(bench: Bench, *sides: Expr) -> list[Math]:
         ]
 
     found = zip(atoms, (bench.run(job) or []) if atoms else [], strict=False)
-    return [bench.math([atom, value]) for atom, value in found if _opens(atom, value)]
+    return [(atom, value) for atom, value in found if _opens(atom, value)]
 
 
 def _opens(atom: Expr, value: Expr) -> bool:
@@ -123,17 +110,17 @@ def cancellations(bench: Bench, left: Expr, right: Expr) -> list[tuple[Math, boo
     With True, it is what remains when the common factor of those terms is struck out.
     """
     terms = [(side, term) for side, x in enumerate((left, right)) for term in additive_terms(x)]
-    if len(terms) < 3 or is_rational(left - right):
+    if len(terms) < 3 or is_rational(left - right) or is_random(left - right):
         return []
 
     def job(scope: Scope) -> list[tuple[Expr, Expr, bool]]:
         kinds: dict[str, list[tuple[int, Expr, Ratio]]] = {}
-        split = False
         for side, term in terms:
             value = bench.norm(scope, term)
             special = {x for x in polys.support(value) if scope.table.trees[x].op != "name"}
             parts = list(monomials(value, special))
-            split |= len(parts) > 1
+            if parts[1:]:
+                return []
             for coefficient, kind in parts:
                 kinds.setdefault(repr(kind), []).append((side, term, coefficient))
         found = []
@@ -141,17 +128,15 @@ def cancellations(bench: Bench, left: Expr, right: Expr) -> list[tuple[Math, boo
             if sum(c * (1 - 2 * side) for side, _, c in group):
                 raise Stuck("the terms do not cancel kind by kind")
             plain = all(is_rational(term) for _, term, _ in group)
-            if not split and (plain or len(group) == 2):
+            if whole := plain or len(group) == 2:
                 sides = [[term for own, term, _ in group if own == side] for side in (0, 1)]
-            elif len(group) > 2:
+            else:
                 common = _common_factor([c for _, _, c in group])
                 written = [(own, bench.written(scope, c / common)) for own, _, c in group]
                 sides = [[term for own, term in written if own == side] for side in (0, 1)]
-            else:
-                continue
             a, b = map(total, sides)
-            if not alike(a, b) or len(group) > 2:
-                found.append((a, b, split or not (plain or len(group) == 2)))
+            if a != b and not (whole and alike(a, b)):
+                found.append((a, b, not whole))
         return found
 
     found = bench.run(job, lemmas=False) or []
@@ -185,16 +170,30 @@ def _factored(scope: Scope, value: Ratio) -> bool:
     return tree.ops.isdisjoint(("Gamma", "^")) and not is_rational(tree)
 
 
-def signs_of_factors(bench: Bench, value: Expr) -> list[Math]:
-    """The sign of each factor that is a sum, where the kernel knows it."""
+def _sums_among_factors(formula: Expr) -> list[Expr]:
+    if formula.op in ("neg", "*", "/"):
+        return [part for arg in formula.args for part in _sums_among_factors(arg)]
+    if formula.op == "^":
+        return _sums_among_factors(formula.args[0])
+    return [formula] * (formula.op == "+")
 
-    def parts(formula: Expr) -> list[Expr]:
-        if formula.op in ("neg", "*", "/"):
-            return [part for arg in formula.args for part in parts(arg)]
-        return parts(formula.args[0]) if formula.op == "^" else [formula] * (formula.op == "+")
 
+def _signs(bench: Bench, parts: list[Expr]) -> list[Math]:
     def job(scope: Scope) -> list[Math]:
-        signs = ((x, scope.signs(bench.norm(scope, x))) for x in dict.fromkeys(parts(value)))
+        signs = ((x, scope.signs(bench.norm(scope, x))) for x in dict.fromkeys(parts))
         return [bench.math([x, ZERO], [RELATION[s]]) for x, s in signs if s in RELATION]
 
-    return (bench.run(job) or []) if value.op != "+" else []
+    return (bench.run(job) or []) if parts else []
+
+
+def signs_of_factors(bench: Bench, value: Expr) -> list[Math]:
+    """The sign of each factor that is a sum, where the kernel knows it."""
+    return _signs(bench, _sums_among_factors(value)) if value.op != "+" else []
+
+
+def signs_of_divisors(bench: Bench, formula: Expr) -> list[Math]:
+    """The same for what the coefficients of a recurrence divide by, if those are few."""
+    below = (x.args[1] for x in walk(formula) if x.op == "/" and is_rational(x.args[1]))
+    names = set(bench.sequent.setting.names)
+    parts = [x for divisor in below for x in _sums_among_factors(divisor) if x.free <= names]
+    return _signs(bench, parts) if len(set(parts)) <= 2 else []

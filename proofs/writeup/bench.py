@@ -13,14 +13,24 @@ from itertools import pairwise
 from typing import TypeVar
 
 from urnproof.exact.errors import InputError, Undefined, Unevaluated
-from urnproof.exact.formula import MOMENTS, Expr, N, call, conjuncts, substitute, walk
+from urnproof.exact.formula import (
+    MOMENTS,
+    RELATIONS,
+    Expr,
+    N,
+    call,
+    conjuncts,
+    is_random,
+    substitute,
+    walk,
+)
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel.goal import explicit
 from urnproof.proofs.kernel.identity import rewriter
 from urnproof.proofs.kernel.rules import Checker, Identity
 from urnproof.proofs.kernel.scope import Scope, negation, within
 from urnproof.proofs.kernel.setting import Exhausted, Sequent, Split, Stuck
-from urnproof.proofs.search.tidy import public, tidy
+from urnproof.proofs.search.tidy import both_sides, public, tidy
 from urnproof.proofs.writeup.document import Math
 from urnproof.proofs.writeup.neat import neat
 
@@ -28,6 +38,17 @@ T = TypeVar("T")
 STEPS = 200_000  # for one working
 _GIVING_UP = (Stuck, Exhausted, RecursionError, InputError, Undefined, Unevaluated)
 _SPLITS = 4
+
+
+def _ordered(formula: Expr) -> Expr:
+    """Coefficients before statistics, and events as K = n - 1 in place of K - n + 1 = 0."""
+    if not is_random(formula):
+        return formula
+    args = list(map(_ordered, formula.args))
+    if formula.op == "*" and all(x.op in ("name", "num", "K", "Z", "N") for x in args):
+        args.sort(key=is_random)
+    formula = formula.with_args(args)
+    return both_sides(formula) if formula.op in RELATIONS and "+" in formula.ops else formula
 
 
 @dataclass(frozen=True)
@@ -41,7 +62,7 @@ class Bench:
         return self.sequent.setting.process
 
     def public(self, formula: Expr) -> Expr:
-        return neat(public(formula, self.process))
+        return neat(_ordered(public(formula, self.process)))
 
     def kernel(self, formula: Expr) -> Expr:
         return explicit(formula, self.process, self.process)
@@ -96,6 +117,9 @@ class Bench:
         except _GIVING_UP:
             return False
 
+    def implies(self, condition: Expr) -> bool:
+        return bool(self.run(lambda scope: scope.proves(condition), lemmas=False))
+
     def math(
         self, sides: Sequence[Expr], signs: Iterable[str] = (), checked: Sequence[Expr] = ()
     ) -> Math:
@@ -122,10 +146,11 @@ class Bench:
         """A kernel formula as it reads in this case, with its counts fixed and its ifs decided."""
         integers = self.sequent.setting.integers
         values = {word: x for word, x in self.fixed.items() if word in integers}
-        plain = substitute(public(formula, self.process), values)
-        return neat(
-            (self.run(lambda s: self._decided(s, plain)) if "if" in plain.ops else 0) or plain
-        )
+        return self.decided(_ordered(substitute(public(formula, self.process), values)))
+
+    def decided(self, formula: Expr) -> Expr:
+        found = self.run(lambda s: self._decided(s, formula)) if "if" in formula.ops else None
+        return neat(found or formula)
 
     def _decided(self, scope: Scope, formula: Expr) -> Expr:
         if "if" not in formula.ops or formula.op in (*MOMENTS, "under", "process"):
@@ -136,6 +161,11 @@ class Bench:
                 if condition.free <= set(scope.setting.names) and scope.proves(known):
                     return self._decided(scope, formula.args[place])
         return formula.with_args(self._decided(scope, arg) for arg in formula.args)
+
+    @property
+    def sources(self) -> list[int | None]:
+        """The lemmas that the step uses, and None if it uses the induction hypothesis."""
+        return [*(use.lemma for use in self.step.uses), *self.step.rewrites]
 
     @cached_property
     def facts(self) -> list[tuple[int | None, Expr]]:

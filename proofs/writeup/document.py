@@ -22,7 +22,7 @@ class Symbol:
 
 @dataclass(frozen=True)
 class Math:
-    """Sides joined by relations, or by "~" for a ratio that tends to 1.
+    """Sides joined by relations, by "->", or by "~" for a ratio that tends to 1.
 
     With a `setting`, the document asserts them at each of its points, and each of `checked` is
     the kernel's own form of the side in the same place. Without one, they are only quoted.
@@ -32,6 +32,7 @@ class Math:
     signs: tuple[str, ...] = ()
     setting: Setting | None = None
     checked: tuple[Expr, ...] = ()
+    decimals: bool = False  # its numbers were typed, so 0.25 is to stay 0.25
 
 
 @dataclass(frozen=True)

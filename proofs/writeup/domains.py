@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 
 from urnproof.exact.formula import ONE, RELATIONS, ZERO, Expr, N, call, conjuncts, name, total
+from urnproof.proofs.kernel.rules import Checker
+from urnproof.proofs.kernel.setting import Sequent, Setting, Work
 from urnproof.proofs.search.tidy import both_sides
+from urnproof.proofs.writeup.bench import Bench
 from urnproof.proofs.writeup.document import Inline, listed
 from urnproof.proofs.writeup.neat import neat
 
+_LINEAR = frozenset({*RELATIONS, "num", "name", "+", "neg"})
 _FLIPPED = str.maketrans("<>", "><")
 
 
@@ -27,6 +31,19 @@ def plain(condition: Expr, integers: Collection[str]) -> Expr:
             sides[lower] = total(side.args[:-1])
             return call(condition.op[0], *sides)
     return condition
+
+
+def essential(setting: Setting, work: Work) -> list[Expr]:
+    """The assumptions, without each bound that the others imply."""
+    kept = [part for condition in setting.assumptions for part in conjuncts(condition)]
+    for condition in list(kept):
+        others = [c for c in kept if c is not condition]
+        rivals = [c for c in others if c.free & condition.free and c.ops <= _LINEAR]
+        if rivals and condition.ops <= _LINEAR and condition.op != "=":
+            fewer = Setting(setting.names, setting.integers, tuple(rivals))
+            bench = Bench(Checker((), work), Sequent(fewer, condition))
+            kept = others if bench.implies(condition) else kept
+    return kept
 
 
 def _rising(condition: Expr) -> Expr:

@@ -60,7 +60,7 @@ def _character(character: str) -> str:
         return f"{{{character}}}"
     if " " <= character <= "~":
         return character
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and all(mark in _ACCENTS for mark in marks):
         for mark in marks:
             letter = rf"\{_ACCENTS[mark]}{{{letter}}}"

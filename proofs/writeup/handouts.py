@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from urnproof.exact.errors import InputError
 from urnproof.exact.formula import Expr, call, num, substitute
+from urnproof.exact.notation import read
 from urnproof.exact.numbers import as_formula
 from urnproof.exact.processes import Process
 from urnproof.proofs.entries import Entry, Result
@@ -26,6 +28,7 @@ from urnproof.proofs.writeup.document import (
     quoted,
 )
 from urnproof.proofs.writeup.lines import side_tex, width
+from urnproof.proofs.writeup.neat import flattened
 from urnproof.proofs.writeup.processes import Processes, legend
 from urnproof.proofs.writeup.proof import Writer
 from urnproof.proofs.writeup.verdicts import correction_lead, sentence, verdict_blocks
@@ -63,20 +66,26 @@ def unchecked(result: Result) -> Paragraph:
 
 
 def _definition(entry: Entry) -> list[Inline | Display]:
-    from urnproof.exact.errors import InputError
-    from urnproof.exact.notation import read
-
+    """A definition is not checked, so it may be in any notation. If it is an equation, set it."""
+    as_typed: list[Inline | Display] = [" ", Styled(entry.statement, "code")]
     try:
-        return [Display(quoted(read(entry.statement, entry.definitions)), ".")]
-    except InputError:  # a definition is not checked, so it may be in any notation
-        return [" ", Styled(entry.statement, "code")]
+        formula = read(entry.statement, entry.definitions)
+    except InputError:
+        return as_typed
+    if formula.op != "=":
+        return as_typed
+    if formula.args[0] != formula.args[1]:
+        return [Display(quoted(flattened(formula)), ".")]
+    defined = Styled(entry.statement.partition("=")[0].strip(), "code")
+    return [" ", defined, " stands for", Display(quoted(flattened(formula.args[1])), ".")]
 
 
 def finding(result: Result) -> Document:
     entry, verdict, writer = result.entry, result.verdict, Writer()
     blocks: list[Block] = [unchecked(result)]
     if verdict is not None:
-        blocks = verdict_blocks(writer, verdict, entry.id)
+        tags = entry.id, "reconstructed" * entry.reconstructed
+        blocks = verdict_blocks(writer, verdict, ", ".join(filter(None, tags)))
     blocks += remarks(entry)
     if verdict is not None and verdict.correction is not None:
         blocks += [correction_lead(verdict.correction)]

@@ -11,7 +11,6 @@ from urnproof.exact.formula import (
     OO,
     Expr,
     call,
-    fresh,
     product,
     substitute,
     walk,
@@ -20,14 +19,20 @@ from urnproof.proofs.kernel.limits import Diverges, leading
 from urnproof.proofs.kernel.scope import Scope
 from urnproof.proofs.kernel.series import series
 from urnproof.proofs.kernel.setting import Sequent
-from urnproof.proofs.writeup.algebra import alike, inserted
+from urnproof.proofs.writeup.algebra import inserted
 from urnproof.proofs.writeup.bench import Bench
-from urnproof.proofs.writeup.document import Display, Inline, Math
-from urnproof.proofs.writeup.neat import additive_terms, factors, is_rational, neat
+from urnproof.proofs.writeup.document import Display, Math, Symbol, listed
+from urnproof.proofs.writeup.moves import unused
+from urnproof.proofs.writeup.neat import additive_terms, alike, factors, is_rational, neat, size
+from urnproof.proofs.writeup.wording import Cite, Parts, displayed, reasons, shown
 
-Parts = list[Inline | Display]
 _GAMMAS = frozenset({"Gamma", "factorial", "rf", "ff", "binomial", "Beta"})
-_MOST_PARTS = 5
+_MOST_PARTS, _LARGEST_BODY = 4, 120
+_LATE = 4  # a bound from which on the kernel has few cases to tell apart
+_GAUSS = (
+    r"\sum_{r=0}^{\infty} \frac{a^{\overline{r}}\,b^{\overline{r}}}{c^{\overline{r}}\,r!}"
+    r" = \frac{\Gamma(c)\,\Gamma(c - a - b)}{\Gamma(c - a)\,\Gamma(c - b)}"
+)
 
 
 def infinite(formula: Expr) -> Iterator[Expr]:
@@ -49,103 +54,150 @@ def limit_of(bench: Bench, limit: Expr) -> Expr | None:
     return bench.run(job)
 
 
-def why(bench: Bench, limit: Expr, lemmas: list[Inline]) -> Parts:
-    """Sentences that lead up to the limit's value. `lemmas` names the closed forms in use."""
+def why(bench: Bench, limit: Expr, value: Expr | None, cite: Cite) -> Parts:
+    """Sentences that lead up to the value of a limit, a series or an infinite product."""
+    body, x, *ends = limit.args
+    if x.value in bench.sequent.setting.names:
+        other = unused(bench, "jlr", limit)
+        body, x = substitute(body, {x.value: other}), other
+    finite = value is not None and "oo" not in value.ops
     if limit.op == "lim":
-        closed = inserted(bench, limit)
-        shown = bench.equal(limit, closed) if closed != limit else None
-        words: Parts = ["By ", *lemmas, ",", Display(shown, ".")] if shown else []
-        return words + _asymptotics(bench, closed if shown else limit)
-    last = fresh("m", {*bench.sequent.setting.names, *(x.value for x in walk(limit))})
-    partial = Expr("lim", (limit.with_args((*limit.args[:3], last)), last, OO), True)
-    closed = inserted(bench, partial)
-    if closed != partial and (shown := bench.equal(limit, closed)):
-        words = ["The partial sums are known from ", *lemmas, ", so", Display(shown, ".")]
-        return words + _asymptotics(bench, closed)
-    return _series(bench, limit) if limit.op == "sum" else _asymptotics(bench, partial)
+        closed, sources = inserted(bench, limit.with_args((body, x, *ends)))
+        equation = bench.equal(limit, closed) if sources and finite else None
+        words: Parts = ["By ", *reasons(sources, cite), ","] if sources else []
+        words += (
+            [Display(equation, ".")]
+            if equation
+            else [" the means have closed forms. "] * bool(sources)
+        )
+        if ends[0] != OO:
+            return words + _near(bench, closed.args[0], x, ends[0])
+        return words + _asymptotics(bench, closed.args[0], x, limit.value, finite)
+    last = unused(bench, "msr", limit)
+    partial = call(limit.op, body, x, ends[0], last)
+    late = bench.binding(last).given(call(">=", last, neat(ends[0] + _LATE)))
+    found = late.value(partial)
+    if found is not None and limit.op not in found.ops:
+        words = (
+            ["By ", *reasons(bench.step.rewrites, cite), ", for"]
+            if bench.step.rewrites
+            else ["For"]
+        )
+        words += [" large ", last, ",", Display(late.math([partial, found]), ".")]
+        return words + _asymptotics(bench, found, last, True, finite)
+    if limit.op == "sum" and finite:
+        return _series(bench, limit, body, x)
+    term = _leading(bench, body, x, True) if limit.op == "sum" else None
+    if term is None:
+        return []
+    return ["As ", _tends(x, OO), ",", Display(term, ","), "and such terms have no finite sum. "]
 
 
-def _free(bench: Bench, bound: Expr, body: Expr) -> tuple[Expr, Expr]:
-    """The bound name, or another if the case has one like it, and the body in that."""
-    if bound.value not in bench.sequent.setting.names:
-        return bound, body
-    other = fresh(bound.value, {*bench.sequent.setting.names, *body.free})
-    return other, substitute(body, {bound.value: other})
-
-
-def _series(bench: Bench, whole: Expr) -> Parts:
-    j, term = _free(bench, whole.args[1], whole.args[0])
+def _series(bench: Bench, whole: Expr, term: Expr, j: Expr) -> Parts:
     low = whole.args[2]
     known = bench.run(lambda scope: series(scope, bench.kernel(term), j, low))
     if known is None:
-        found = _leading(bench, term, j, True)
-        if found is None:
-            return []
-        words: Parts = ["As ", _tends(j, OO), ", the term is", Display(found, ",")]
-        return [*words, "and the sum behaves as the integral of that. "]
+        return []
     ratio = neat(substitute(term, {j.value: j + 1})) / term
-    tail = bench.binding(j).given(call(">=", j, low))
-    value = tail.value(ratio)
-    if value is None:
-        tail = tail.given(call(">=", j, neat(low + 2)))
-        value = tail.value(ratio)
-    main = factors(known.args[0] if known.op == "+" else known)[-1]
-    kind = {"exp": "the exponential series", "^": "the binomial series"}.get(
-        main.op, "Gauss's hypergeometric series at 1"
-    )
-    words = []
-    if value is not None:
-        words += ["Neighbouring terms have the ratio", Display(tail.math([ratio, value]), ".")]
-    words += ["So" if words else "Term by term,", f" the sum is a multiple of {kind}"]
-    shown = bench.equal(whole, bench.public(known))
-    return [*words, ", which gives", Display(shown, ".")] if shown else [*words, ". "]
+    words: Parts = []
+    for start in (low, neat(low + _LATE)):
+        tail = bench.binding(j).given(call(">=", j, start))
+        if (value := tail.value(ratio)) is not None:
+            words = ["The ratio of term ", j + 1, " to term ", j, " is"]
+            words += shown(tail.math([value], checked=[ratio]), ".")
+            break
+    main = known.args[0] if known.op == "+" else known
+    kind = factors(main)[-1].op
+    if kind in ("exp", "^"):
+        words += [f"So this is {'an exponential' if kind == 'exp' else 'a binomial'} series, and"]
+    elif main.op == "/" and (below := factors(main.args[1]))[1:]:
+        c, gap = (gamma.args[0] for gamma in factors(main.args[0])[-2:])
+        values = [*(c - gamma.args[0] for gamma in below), c]
+        named = [Math((Symbol(w), neat(x)), ("=",)) for w, x in zip("abc", values, strict=True)]
+        converges = Math((Symbol("c - a - b"), neat(gap), Symbol("0")), ("=", ">"))
+        words += ["So Gauss's theorem,", Display(Math((Symbol(_GAUSS),)), ",")]
+        words += ["applies with ", *listed(named), ", where ", converges, ". It gives"]
+    else:
+        words += ["So this is a classical series, and"]
+    equation = bench.equal(whole, bench.public(known))
+    return [*words, Display(equation, ".")] if equation else [*words, " its sum is known. "]
 
 
 def _tends(x: Expr, target: Expr) -> Math:
-    return Math((x, target), (r"\to",))
+    return Math((x, target), ("->",))
 
 
-def _asymptotics(bench: Bench, limit: Expr) -> Parts:
-    x, body = _free(bench, limit.args[1], limit.args[0])
-    target = limit.args[2]
-    if target != OO:
-        return _near(bench, body, x, target)
+def _beside(bench: Bench, x: Expr, whole: bool, condition: Expr) -> Bench:
+    setting = bench.sequent.setting.binding(x.value, integer=whole).given(condition)
+    return Bench(bench.checker, Sequent(setting, bench.sequent.claim), bench.step)
+
+
+def _asymptotics(bench: Bench, body: Expr, x: Expr, whole: bool, finite: bool) -> Parts:
+    words: Parts = []
+    if len(additive_terms(body)) > 1 and not is_rational(body):
+        late = _beside(bench, x, whole, call(">=", x, _LATE))
+        value = late.value(body)
+        if value is not None and len(additive_terms(value)) < len(additive_terms(body)):
+            words = ["For large ", x, " this is", *shown(late.math([value], checked=[body]), ".")]
+            body = value
     parts = [part for part in _parts(body, x) if part != x]
-    found = [shown for part in parts if (shown := _leading(bench, part, x, limit.value))]
-    if not found or len(found) < len(parts) or len(found) > _MOST_PARTS:
-        return ["Compare the leading terms as ", _tends(x, OO), ". "]
-    words: Parts = ["As ", _tends(x, OO)]
-    if any(not part.ops.isdisjoint(_GAMMAS) for part in parts):
-        words += [", by Stirling's formula"]
-    shown = [m for m in found if not alike(*(x for x in m.sides if isinstance(x, Expr)))]
-    if not shown:
-        return []
-    return [*words, ",", *(Display(m, "." if m is shown[-1] else ",") for m in shown)]
+    found = [_leading(bench, part, x, whole) for part in parts[:_MOST_PARTS]]
+    leads = [math for math in found if math is not None]
+    # Terms that grow must cancel if the limit is finite, and then their leads say too little.
+    cancel = finite and _is_sum(body) and any(_grows(bench, m, x, whole) for m in leads)
+    if cancel or len(leads) < len(parts):
+        return [*words, "Expand each part for large ", x, ", and keep the leading terms. "]
+    leads = [m for m in leads if not alike(*(side for side in m.sides if isinstance(side, Expr)))]
+    if not leads:
+        return words
+    words += ["As ", _tends(x, OO), ", by Stirling's formula," if _has_gamma(body, x) else ","]
+    return words + displayed(leads, ".")
+
+
+def _is_sum(body: Expr) -> bool:
+    return len(additive_terms(body)) > 1 and not is_rational(body)
+
+
+def _grows(bench: Bench, lead: Math, x: Expr, whole: bool) -> bool:
+    scale = lead.sides[1]
+    assert isinstance(scale, Expr)
+    found = limit_of(bench, Expr("lim", (scale, x, OO), whole))
+    return found is None or "oo" in found.ops
+
+
+def _has_gamma(body: Expr, x: Expr) -> bool:
+    """Whether a factorial has a number of factors that grows with x."""
+    counts = (n.args if n.op == "Beta" else n.args[-1:] for n in walk(body) if n.op in _GAMMAS)
+    return any(x.value in count.free for some in counts for count in some)
 
 
 def _near(bench: Bench, body: Expr, x: Expr, target: Expr) -> Parts:
     """At a finite point, the body with what vanishes there cancelled."""
-    setting = bench.sequent.setting.binding(x.value, integer=False).given(call(">", x, target))
-    beside = Bench(bench.checker, Sequent(setting, body), bench.step)
+    above = call(">", x, target)
+    beside = _beside(bench, x, False, above)
     value = beside.value(body)
     words: Parts = []
-    if value is not None and not alike(value, body):
-        words = ["For ", call(">", x, target), ",", Display(beside.math([body, value]), ".")]
-    return [*words, "Compare the leading terms as ", _tends(x, target), ". "]
+    if value is not None and not alike(value, body) and size(value) < _LARGEST_BODY:
+        words = ["For ", above, ",", Display(beside.math([body, value]), ".")]
+    return [*words, "Keep the leading terms as ", _tends(x, target), ". "]
 
 
 def _parts(body: Expr, x: Expr) -> list[Expr]:
-    """The pieces whose leading terms give the body's: its terms or else its kinds of factor."""
-    terms = [t.args[0] if t.op == "neg" else t for t in additive_terms(body)]
-    if terms[1:] and not is_rational(body):
+    """The pieces whose leading terms give the body's: its terms, or else its kinds of factor."""
+    if _is_sum(body):
+        terms = (t.args[0] if t.op == "neg" else t for t in additive_terms(body))
         return [term for term in terms if x.value in term.free]
     lines = body.args if body.op == "/" else (body, ONE)
     moving = [[f for f in factors(line) if x.value in f.free] for line in lines]
     if is_rational(body):
         return [product(line) for line in moving if line]
     special = [[f for f in line if not f.ops.isdisjoint(_GAMMAS)] for line in moving]
-    others = [f for line in moving for f in line if f.ops.isdisjoint(_GAMMAS)]
-    return [neat(product(special[0]) / product(special[1]))] * any(special) + others
+    others = [[f for f in line if f.ops.isdisjoint(_GAMMAS)] for line in moving]
+    if sum(map(len, others)) < _MOST_PARTS:
+        rest = others[0] + others[1]
+    else:
+        rest = [neat(product(others[0]) / product(others[1]))]
+    return [neat(product(special[0]) / product(special[1]))] * any(special) + rest
 
 
 def _leading(bench: Bench, part: Expr, x: Expr, whole: bool) -> Math | None:
@@ -161,5 +213,4 @@ def _leading(bench: Bench, part: Expr, x: Expr, whole: bool) -> Math | None:
     found = bench.run(job)
     if found is None:
         return None
-    setting = bench.sequent.setting.binding(x.value, integer=whole)
-    return Bench(bench.checker, Sequent(setting, part)).math([part, found], ["~"])
+    return Math((part, found), ("~",), bench.sequent.setting.binding(x.value, integer=whole))

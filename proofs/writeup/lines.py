@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 from urnproof.exact.formula import BINDERS, MOMENTS, ONE, Expr, call, product, rewrite
 from urnproof.exact.latex import SIGNS, latex, pieces
+from urnproof.exact.text import rational_text
 from urnproof.proofs.writeup.document import Math, Symbol
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.S)
 _SCRIPT = 0.76
 _INDENT = 2.0
+_CHAIN = 0.85  # of a line: a longer chain of steps is easier to follow aligned
 _DIGITS = 50  # on a line, of a number that needs several
 _UNSEEN = re.compile(r"\\(math..|mathbb|text|operatorname|overline|underline|[bB]igg?[lr]?)")
 _RELATIONS = {"=", "<", ">", r"\le", r"\ge", r"\ne", r"\sim", r"\to", r"\in", r"\approx"}
@@ -80,8 +82,23 @@ def side_tex(side: Expr | Symbol) -> str:
     return side.tex if isinstance(side, Symbol) else latex(_subscripted(side))
 
 
+def _decimal(node: Expr) -> Expr | None:
+    if node.op != "num" or node.value < 0 or (bottom := node.value.denominator) == 1:
+        return None
+    places = next((p for p in range(_DIGITS) if 10**p % bottom == 0), None)
+    if places is None:
+        return None
+    whole, part = divmod(int(node.value * 10**places), 10**places)
+    return Expr("digits", (), f"{rational_text(whole)}.{part:0{places}}")
+
+
+def _sides(math: Math) -> list[Expr | Symbol]:
+    typed = math.decimals
+    return [rewrite(x, _decimal) if typed and isinstance(x, Expr) else x for x in math.sides]
+
+
 def one_line(math: Math) -> str:
-    first, *rest = map(side_tex, math.sides)
+    first, *rest = map(side_tex, _sides(math))
     return first + "".join(f" {SIGNS.get(s, s)} {x}" for s, x in zip(math.signs, rest, strict=True))
 
 
@@ -154,16 +171,17 @@ class Lines:
 
 def broken(math: Math, room: float) -> Lines:
     """One line if it fits. Otherwise one for each relation, and more where a side needs them."""
-    if width(whole := one_line(math)) <= room:
+    if width(whole := one_line(math)) <= room * (_CHAIN if math.signs[1:] else 1):
         return Lines("", (whole,), room)
-    head = side_tex(math.sides[0])
-    if math.signs and width(head) <= room / 4:
+    first, *rest = _sides(math)
+    head = side_tex(first)
+    if math.signs and width(head) <= room / 3:
         room -= width(head)
         lines, indent = [], ""
     else:
-        lines = _filled(_pieces(math.sides[0], room - _INDENT - 2), room, "", r"\qquad")
+        lines = _filled(_pieces(first, room - _INDENT - 2), room, "", r"\qquad")
         head, indent = "", r"\quad "
-    for sign, side in zip(math.signs, math.sides[1:], strict=True):
+    for sign, side in zip(math.signs, rest, strict=True):
         parts = _pieces(side, room - _INDENT - 2)
         lines += _filled(parts, room, f"{indent}{SIGNS.get(sign, sign)} ", r"\qquad")
     return Lines(head, tuple(lines), room)

@@ -30,7 +30,7 @@ from urnproof.proofs.kernel.scope import Scope
 from urnproof.proofs.kernel.setting import Sequent, Stuck, readings, times
 from urnproof.proofs.writeup.bench import Bench
 from urnproof.proofs.writeup.document import Math
-from urnproof.proofs.writeup.neat import neat
+from urnproof.proofs.writeup.neat import neat, size
 
 _LONGEST_PATH = 8
 
@@ -56,9 +56,22 @@ def collected(bench: Bench, scope: Scope, value: Ratio, keep: Callable[[Expr], o
     return neat(total(t for _, t in sorted(terms, key=lambda t: (t[1].op == "neg", t[0]))))
 
 
-def _bodies(moment: Expr) -> list[Expr]:
+def arranged(bench: Bench, scope: Scope, value: Ratio) -> Expr:
+    """A term for each mean, and one for each statistic unless that is much longer."""
+    if any(scope.table.trees[x].op == "under" for x in polys.support(value)):
+        return collected(bench, scope, value, lambda tree: tree.op == "under")
+    whole, spread = bench.written(scope, value), collected(bench, scope, value, readings)
+    return spread if spread.op == "+" and size(spread) <= 1.4 * size(whole) else whole
+
+
+def is_conditional(moment: Expr) -> bool:
+    moment = moment.args[1] if moment.op == "under" else moment
+    return moment.op in MOMENTS and len(moment.args) > (2 if moment.op == "Cov" else 1)
+
+
+def bodies(moment: Expr) -> list[Expr]:
     """The statistics whose means make up a plain moment."""
-    if moment.op == "under" or len(moment.args) > (2 if moment.op == "Cov" else 1):
+    if moment.op == "under" or is_conditional(moment):
         return []
     f, g = moment.args[0], moment.args[-1]
     if moment.op == "P":
@@ -66,10 +79,10 @@ def _bodies(moment: Expr) -> list[Expr]:
     return {"E": [f], "Var": [f, f**2], "Cov": [f, g, f * g]}[moment.op]
 
 
-def one_step(bench: Bench, side: Expr) -> list[Math]:
-    """The mean, given the draws before the last, of each statistic that is taken back a draw."""
-    bodies = dict.fromkeys(body for moment in moments(side) for body in _bodies(moment))
-    return [found for body in bodies if (found := _one_step(bench, body))]
+def one_step(bench: Bench, atoms: Sequence[Expr]) -> list[Math]:
+    """The mean, given the draws before the last, of each statistic in these moments."""
+    each = dict.fromkeys(body for moment in atoms for body in bodies(moment))
+    return [found for body in each if (found := _one_step(bench, body))]
 
 
 def _one_step(bench: Bench, body: Expr) -> Math | None:
@@ -85,7 +98,7 @@ def _one_step(bench: Bench, body: Expr) -> Math | None:
         value, start = bench.norm(scope, mean), bench.norm(scope, old)
         if any(scope.table.trees[x].op == "under" for x in polys.support(value)):
             raise Stuck("the draw is not followed")
-        return neat(old + bench.written(scope, value - start))
+        return neat(old + arranged(bench, scope, value - start))
 
     def by_parts(scope: Scope) -> Expr:
         """Where the drift has cases, its mean lists them with their indicators."""
@@ -158,7 +171,7 @@ def along_the_path(bench: Bench, moment: Expr) -> Expr | None:
         return max(int(x.args[0].value) for x in readings(part))
 
     def job(scope: Scope) -> Expr:
-        chances, so_far, before = [], [], bench.norm(scope, ONE)
+        chances, so_far, before = [], list[Expr](), bench.norm(scope, ONE)
         for _, group in groupby(sorted(parts, key=last), last):
             so_far += group
             after = bench.norm(scope, call("P", call("and", *so_far)))

@@ -8,6 +8,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from urnproof.exact.formula import (
+    BINDERS,
     ONE,
     ZERO,
     Expr,
@@ -28,6 +29,24 @@ def is_rational(formula: Expr) -> bool:
     """Whether the formula is a rational function of its names, by its form."""
     powers = (node.args[1] for node in walk(formula) if node.op == "^")
     return formula.ops <= _ARITHMETIC and all(map(_is_whole, powers))
+
+
+def size(formula: Expr) -> int:
+    return 1 + sum(map(size, formula.args))
+
+
+def alike(a: Expr, b: Expr) -> bool:
+    """Whether two formulas differ at most in their bound names and the order of their parts."""
+    return a == b or _canonical(neat(a)) == _canonical(neat(b))
+
+
+def _canonical(formula: Expr) -> Expr:
+    if formula.op in BINDERS:
+        body, bound, *limits = formula.args
+        body = substitute(body, {bound.value: call("bound", formula.depth)})
+        return call(f"{formula.op} over", *map(_canonical, (body, *limits)))
+    args = list(map(_canonical, formula.args))
+    return formula.with_args(sorted(args, key=hash) if formula.op in ("+", "*") else args)
 
 
 def _is_whole(formula: Expr) -> bool:
@@ -59,6 +78,10 @@ def neat(formula: Expr) -> Expr:
         return num(args[0].value ** int(args[1].value))
     if (op, args[0]) in (("factorial", ZERO), ("factorial", ONE), ("Gamma", ONE), ("exp", ZERO)):
         return ONE
+    if (op, args[0]) in (("prod", ONE), ("sum", ZERO)):
+        return args[0]
+    if op == "if" and args[0].op == "=" and all(map(_is_whole, args[0].args)):
+        return args[1 if args[0].args[0] == args[0].args[1] else 2]
     if op in ("sum", "prod") and _is_whole(args[2]):
         length = _sum(args[3] - args[2] + 1)
         if length == ZERO or (length.op == "neg" and length.args[0].op == "num"):
@@ -70,15 +93,21 @@ def neat(formula: Expr) -> Expr:
     return formula
 
 
+def flattened(formula: Expr) -> Expr:
+    """The formula as it was written, but with no brackets around a product in a product."""
+    formula = formula.with_args(map(flattened, formula.args))
+    return product(factors(formula)) if formula.op == "*" and formula.args[1:] else formula
+
+
 def unstacked(formula: Expr) -> Expr:
-    """The formula as it was written, but with a/b/c on one fraction bar."""
+    """The same, and with a/b/c on one fraction bar."""
     if formula.op == "process":
         return formula
     formula = formula.with_args(map(unstacked, formula.args))
     if formula.op == "/" and any(x.op == "/" for arg in formula.args for x in factors(arg)):
         above, below = _lines(*formula.args)
         return product(above) / product(below) if below else product(above)
-    return formula
+    return product(factors(formula)) if formula.op == "*" else formula
 
 
 def factors(formula: Expr) -> list[Expr]:

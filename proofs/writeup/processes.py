@@ -78,12 +78,19 @@ class Processes:
             return ["For ", *domain, ","] if domain else ["We have"]
         process = self.used.setdefault(term, build(term))
         words: list[Inline] = ["In ", _title(process)]
-        if self.several or len(self.used) > 1:
+        if (self.several or len(self.used) > 1) and not _is_plain(term):
             words += [" ", term]
         return [*words, *([", for ", *domain] if domain else []), ","]
 
     def rules(self) -> list[Paragraph]:
-        return [_rule(process) for process in self.used.values()]
+        return [
+            _rule(process, self.several or len(self.used) > 1) for process in self.used.values()
+        ]
+
+
+def _is_plain(term: Expr) -> bool:
+    """Whether each parameter is left under its own name, so that the title says all."""
+    return all(arg == name(key) for key, arg in zip(term.value[1], term.args, strict=True))
 
 
 def _title(process: Process) -> str:
@@ -94,10 +101,10 @@ def _title(process: Process) -> str:
     return f"the {rest}" if first == "The" else process.title
 
 
-def _rule(process: Process) -> Paragraph:
+def _rule(process: Process, named: bool) -> Paragraph:
     title, rule = _title(process), process.rule
     words: list[Inline | Display] = [Styled(title[0].upper() + title[1:], "bold")]
-    if width(side_tex(process.term)) < _WIDEST_NAME:
+    if named and not _is_plain(process.term) and width(side_tex(process.term)) < _WIDEST_NAME:
         words += [" ", process.term]
     if process.domain:
         words += [", with ", *listed(chained(process.domain))]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from urnproof.exact.formula import Expr, N, call, conjuncts, is_random, name
 from urnproof.proofs.kernel.goal import unequal_orders
@@ -39,12 +40,12 @@ from urnproof.proofs.writeup.document import (
     paragraph,
     split,
 )
-from urnproof.proofs.writeup.domains import chained, plain, quantified
-from urnproof.proofs.writeup.identities import Cite, displayed
-from urnproof.proofs.writeup.limits import Parts
+from urnproof.proofs.writeup.domains import chained, essential, plain, quantified
 from urnproof.proofs.writeup.processes import Processes
+from urnproof.proofs.writeup.wording import Cite, Parts, displayed
 
-_MOST_CASES = 6  # that are written out. Any others are only named
+_MOST_SHORT, _MOST_LONG = 6, 2  # cases beside the main one that are written out, by kind
+_MOST_NAMED = 5  # of the others, whose conditions are given
 
 
 @dataclass
@@ -84,7 +85,9 @@ class Writer:
 
     def _lemma(self, bench: Bench) -> Statement:
         setting, claim = bench.sequent.setting, bench.sequent.claim
-        conditions = [plain(bench.public(c), setting.integers) for c in setting.assumptions]
+        conditions = [
+            plain(bench.public(c), setting.integers) for c in essential(setting, self.work)
+        ]
         used = claim.free.union(*(c.free for c in conditions))
         names = [word for word in setting.names if word in used]
         domain = quantified(names, setting.integers, conditions)
@@ -131,45 +134,57 @@ def _leaves(step: Step, path: tuple[Expr, ...] = ()) -> Iterator[tuple[tuple[Exp
         yield path, step
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Case:
+    whole: Bench
+    path: tuple[Expr, ...]
     bench: Bench
     step: Step
-    conditions: list[Expr]
 
     @property
     def inductive(self) -> bool:
-        return any(use.lemma is None for use in self.bench.step.uses)
+        return None in self.bench.sources
+
+    @cached_property
+    def conditions(self) -> list[Inline]:
+        return listed(_conditions(self.whole, self.bench, self.path))
 
     @property
     def narrowness(self) -> tuple[int, int]:
-        return sum(c.op == "=" for c in self.conditions), -len(self.bench.step.uses)
+        return len(self.bench.fixed), -len(self.bench.step.uses)
 
 
 def _by_cases(bench: Bench, step: Step, cite: Cite) -> list[Parts]:
+    """The cases that need no hypothesis, then the widest in full, then those beside it."""
     cases = []
     for path, leaf in _leaves(step):
         own = replace(bench.given(*path), step=leaf if isinstance(leaf, Identity) else Identity())
-        if not (path and own.run(lambda scope: scope.empty)):
-            cases.append(_Case(own, leaf, _conditions(bench, own, path)))
+        if not path or own.run(lambda scope: scope.empty) is not True:
+            cases.append(_Case(bench, path, own, leaf))
     if len(cases) < 2:
         return [_told(cases[0], cite, True) if cases else ["No point meets the conditions. "]]
     induction = any(case.inductive for case in cases)
     main = min(cases, key=lambda case: (induction and not case.inductive, case.narrowness))
-    cases.sort(key=lambda case: (case.inductive, case is not main, case.narrowness))
-    written = [case for case in cases if case is not main][: _MOST_CASES - 1]
-    found: list[Parts] = []
-    for case in cases:
-        if case is main or case in written:
-            word = "Case" if not induction else "Step" if case is main else "Base"
-            word = "Boundary" if case.inductive and case is not main else word
-            heading: Parts = [Styled(word + ",", "italic"), " ", *listed(case.conditions), ". "]
-            if word == "Case":
-                heading[0] = Styled(word, "italic")
-            found.append(heading + _told(case, cite, case is main))
-    if others := [case for case in cases if case is not main and case not in written]:
-        named = [x for case in others for x in ("; ", *listed(case.conditions))][1:]
-        found.append(["The same algebra settles each remaining case: ", *named, ". "])
+    others = sorted((case for case in cases if case is not main), key=lambda x: x.narrowness)
+    counter = bench.checker.induction[1].free if bench.checker.induction else frozenset()
+    bases = [case for case in others if not case.inductive and counter & case.bench.fixed.keys()]
+    short = [*bases, *(case for case in others if not case.inductive and case not in bases)]
+    long = [case for case in others if case.inductive]
+    rest = short[_MOST_SHORT:] + long[_MOST_LONG:]
+
+    def headed(case: _Case) -> Parts:
+        word = "Boundary," if case.inductive else "Base," if case in bases else "Case"
+        word = "Step," if case is main and induction else word
+        told = _told(case, cite, case is main)
+        return [Styled(word, "italic"), " ", *case.conditions, ". ", *told]
+
+    order = [*short[:_MOST_SHORT], main] if induction else [main, *short[:_MOST_SHORT]]
+    found = list(map(headed, [*order, *long[:_MOST_LONG]]))
+    if rest[_MOST_NAMED:]:
+        found.append([f"The kernel settled the other {len(rest)} cases by the same algebra. "])
+    elif rest:
+        named = [x for case in rest for x in ("; ", *case.conditions)][1:]
+        found.append(["The same algebra settles what remains: ", *named, ". "])
     return found
 
 
@@ -181,8 +196,7 @@ def _conditions(whole: Bench, case: Bench, path: tuple[Expr, ...]) -> list[Expr]
     kept = list(path)
     for condition in path:
         others = [c for c in kept if c is not condition]
-        rest = whole.given(*fixed, *others)
-        if rest.run(lambda scope, c=condition: scope.proves(c)):  # type: ignore[misc]
+        if whole.given(*fixed, *others).implies(condition):
             kept = others
     integers = whole.sequent.setting.integers
     bounds = [plain(whole.public(c), integers) for c in kept]

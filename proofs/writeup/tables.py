@@ -11,11 +11,12 @@ from typing import Any
 
 from flint import arb, ctx
 
+from urnproof.enumerate.needs import open_nodes
 from urnproof.enumerate.queries import Enumerator, NotMade
 from urnproof.exact.claims import Claim
 from urnproof.exact.digits import decimal_text
 from urnproof.exact.errors import InputError, Undefined, Unevaluated
-from urnproof.exact.formula import MOMENTS, OO, OUTCOMES, Expr, N, call, conjuncts, name, num
+from urnproof.exact.formula import MOMENTS, OO, OUTCOMES, Expr, N, call, name, num
 from urnproof.exact.numbers import Value, as_formula, ball
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.points import Points, Spot, resolved
@@ -33,6 +34,7 @@ from urnproof.proofs.writeup.document import (
     split,
 )
 from urnproof.proofs.writeup.lines import side_tex, width
+from urnproof.proofs.writeup.neat import is_rational, size
 
 _ROWS, _DRAWS = 5, 4
 _EFFORT = 0.002
@@ -44,7 +46,7 @@ _NO_VALUE = (InputError, Undefined, Unevaluated, NotMade)
 
 def literal(value: Any) -> Expr | Symbol:
     """An outcome, an exact value, or the digits of one that is irrational or long."""
-    if isinstance(value, Expr):
+    if isinstance(value, Expr | Symbol):
         return value
     if isinstance(value, tuple):
         return call("list", *(x for x in map(literal, value) if isinstance(x, Expr)))
@@ -67,22 +69,27 @@ def digits(text: str) -> Symbol:
     return Symbol(rf"{mantissa}\ldots" + (rf" \times 10^{{{int(exponent)}}}" if exponent else ""))
 
 
+def _rounded(value: Value) -> Expr | Symbol:
+    if not isinstance(value, int | Fraction | arb):
+        return literal(value)
+    return Symbol(digits(decimal_text(value, 6)).tex.replace(r"\ldots", ""))
+
+
 def assignments(spot: Mapping[str, Any]) -> list[Inline]:
     return listed([Math((name(word), literal(x)), ("=",)) for word, x in spot.items()])
 
 
 def evaluation(claim: Expr) -> list[Inline | Display]:
     """The values that the sides of a claim with no names have."""
-    words: list[Inline | Display] = ["By evaluation, in exact or interval arithmetic"]
-    sides = dict.fromkeys(x for link in conjuncts(claim) for x in split(link)[0] if x.op != "num")
-    found = []
-    for side in sides:
+    sides = split(claim)[0]
+    names = {2: ("the left side", "the right side"), 3: ("the first", "the middle", "the last")}
+    found: list[list[Inline]] = []
+    for word, side in zip(names.get(len(sides), ()), sides, strict=False):
         with suppress(*_NO_VALUE), ctx.workprec(4 * _BITS):
-            value = literal(Enumerator(None).value(side, {}))
-            if side_tex(value) != side_tex(side):
-                found.append(Math((side, value), ("=",)))
-    shown = [Display(math, "." if math is found[-1] else ",") for math in found]
-    return [*words, ",", *shown] if shown else [*words, ". "]
+            if not is_rational(side) or size(side) > 4:
+                found.append([f"{word} is ", literal(Enumerator(None).value(side, {}))])
+    lead = "Evaluate, exactly or in interval arithmetic"
+    return [lead, *([": ", *listed(found)] if found else []), ". "]
 
 
 @dataclass(frozen=True)
@@ -102,11 +109,11 @@ def _rows(claim: Claim, sides: tuple[Expr, ...], spots: list[Spot]) -> Iterator[
 
 
 def _telling(points: Points, whole: Spot) -> Spot:
-    """Values of the parameters at which a slip would show: none is 0 or 1, and no two agree."""
+    """Parameter values at which a slip would show: none is 0, 1/2 or 1, and no two agree."""
 
     def dullness(spot: Spot) -> int:
         values = [spot[word] for word in points.reals]
-        dull = sum(not isinstance(x, int | Fraction) or x in (0, 1) for x in values)
+        dull = sum(not isinstance(x, int | Fraction) or x in (0, 1, Fraction(1, 2)) for x in values)
         return dull + len(values) - len(set(map(str, values)))
 
     return min(points.samples(whole), key=dullness)
@@ -118,13 +125,13 @@ def _spots(claim: Claim, by_outcome: bool) -> list[Spot]:
     sizes = list(islice(points.sizes(), _ROWS))
     indices = [word for word in points.integers[1:] if word not in points.few]
     if sizes and (by_outcome or indices):
-        size = sizes[: _DRAWS if by_outcome else _ROWS][-1]
-        wholes = list(islice(points.at(size, _ROWS), 200))
+        draws = sizes[: _DRAWS if by_outcome else _ROWS][-1]
+        wholes = list(islice(points.at(draws, _ROWS), 200))
         usual = {word: wholes[-1][word] for word in points.few if word in wholes[-1]}
         wholes = [whole for whole in wholes if usual.items() <= whole.items()]
-        wholes = wholes[len(wholes) > 1 :][:1] if by_outcome else wholes[:_ROWS]
+        wholes = wholes[len(wholes) > 1 :][:1] if by_outcome else wholes[: _ROWS + 1]
     else:
-        wholes = [whole for size in sizes for whole in list(islice(points.at(size, 1), 3))[-1:]]
+        wholes = [whole for n in sizes for whole in list(islice(points.at(n, 1), 3))[-1:]]
     return [_telling(points, whole) for whole in wholes]
 
 
@@ -135,11 +142,9 @@ def comparison(claim: Claim) -> list[Block]:
         return []
     if not claim.formula.ops.isdisjoint(("lim", "oo")):
         return _approach(claim, sides[0], sides[-1])
-    from urnproof.enumerate.needs import open_nodes
-
     spots = _spots(claim, bool(open_nodes(claim.formula))) if claim.domain.names else []
     rows = list(islice(_rows(claim, sides, spots), 200))
-    if not rows or any(isinstance(x, Ratio) for row in rows for x in row.values):
+    if len(rows) < 2 or any(isinstance(x, Ratio) for row in rows for x in row.values):
         return []
     rows = rows[:: -(-len(rows) // (_ROWS + 1))]
     varying = [w for w in rows[0].at if any(str(row.at[w]) != str(rows[0].at[w]) for row in rows)]
@@ -147,7 +152,9 @@ def comparison(claim: Claim) -> list[Block]:
     fixed = {word: x for word, x in rows[0].at.items() if word not in varying}
     fixed = {word: x for word, x in fixed.items() if word in claim.domain.names}
     header = [*map(_heading, varying), *((word,) for word in _side_names(sides))]
-    cells = [[*(row.at[word] for word in varying), *row.values] for row in rows]
+    inexact = any(isinstance(x, arb) for row in rows for x in row.values)
+    values = [[_rounded(x) if inexact else x for x in row.values] for row in rows]
+    cells = [[*(row.at[w] for w in varying), *own] for row, own in zip(rows, values, strict=True)]
     if len(varying) == 1 and (turned := _turned(header, cells)) is not None:
         table = turned
     else:
@@ -199,8 +206,7 @@ def _approach(claim: Claim, limit: Expr, value: Expr) -> list[Block]:
             point = resolved(spot)
             values = [enumerator.value(body, {**point, word: far}) for far in _FAR]
             last = enumerator.value(value, point)
-            cells = [digits(decimal_text(ball(x) if x else x, 6)) for x in values]
-            cells = [Symbol(cell.tex.replace(r"\ldots", "")) for cell in cells]
+            cells = list(map(_rounded, values))
             end = literal(last)
     except (*_NO_VALUE, TypeError):
         return []
@@ -212,7 +218,7 @@ def _approach(claim: Claim, limit: Expr, value: Expr) -> list[Block]:
 
 
 def figure(
-    claim: Claim, link: Expr, at: Mapping[str, Any], label: str, name_: Words
+    claim: Claim, link: Expr, at: Mapping[str, Any], label: str, about: Words
 ) -> Figure | None:
     """Both sides of a relation that fails, from its witness on, with the other names fixed."""
     if "n" not in at or not isinstance(start := at["n"], int) or len(link.args) != 2:
@@ -229,12 +235,14 @@ def figure(
         left, right = (tuple(float(ball(row.values[side])) for row in rows) for side in (0, 1))
     except (*_NO_VALUE, TypeError):
         return None
-    if not 1e-4 < max(map(abs, left + right)) < 1e6:
+    scale = max(map(abs, left + right))
+    apart = sum(abs(a - b) > scale / 25 for a, b in zip(left, right, strict=True))
+    if not 1e-4 < scale < 1e6 or apart < 3:  # the eye would see nothing
         return None
     others = assignments({word: x for word, x in at.items() if word != "n"})
     dots, rings = (f"{w} side" if w in ("left", "right") else w for w in _side_names(link.args))
     caption = (
-        *name_,
+        *about,
         f": {dots} (dots) and {rings} (rings)",
         *([" at ", *others] * bool(others)),
         ".",

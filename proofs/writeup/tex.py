@@ -38,20 +38,22 @@ _PREAMBLE = rf"""\documentclass[11pt,a4paper]{{article}}
 \usepackage[textwidth=155mm,textheight=235mm]{{geometry}}
 \usepackage[hidelinks,bookmarks=false]{{hyperref}}"""
 _DEFINITIONS = r"""\ifcsname urnfit\endcsname\else
-  \newtheorem{urntheorem}{Theorem}
-  \newtheorem{urnlemma}[urntheorem]{Lemma}
-  \newtheorem{urnclaim}[urntheorem]{Claim}
+  {\theoremstyle{definition}
+   \newtheorem{urntheorem}{Theorem}
+   \newtheorem{urnlemma}[urntheorem]{Lemma}
+   \newtheorem{urnclaim}[urntheorem]{Claim}}
   % A formula, shrunk if it is wider than this share of the line.
   \gdef\urnfit#1#2{{\sbox0{$\displaystyle{}#2$}%
     \ifdim\wd0>#1\linewidth\resizebox{#1\linewidth}{!}{\usebox0}\else\usebox0\fi}}
 \fi"""
-_LOOSE = r"\allowdisplaybreaks\tolerance=2000 \emergencystretch=12em"
+_LOOSE = r"""\allowdisplaybreaks\tolerance=2000 \emergencystretch=12em
+\parindent=0pt \parskip=.6ex plus .3ex \renewcommand{\arraystretch}{1.2}"""
 # Ems in a line: of the page above, and of the narrowest standard class for a fragment.
 _ROOM = {False: 39.0, True: 31.5}
-_SAFE = 0.8  # of the room: an estimate below this needs no guard
+_SAFE = 0.85  # of the room: an estimate below this needs no guard
 _STYLES = {"bold": "textbf", "italic": "emph", "code": "texttt"}
 _SECTIONS = ("section", "subsection", "subsubsection")
-_LONG_TABLE = 12  # rows
+_LONG_TABLE = 9  # rows
 
 
 def tex(document: Document, *, fragment: bool = False) -> str:
@@ -108,7 +110,7 @@ class _Printer:
                     [r"\begin{figure}[!htb]\centering", drawn, caption, r"\end{figure}"]
                 )
             case Contents():
-                return "" if self.fragment else r"\tableofcontents"
+                return "" if self.fragment else r"{\parskip=0pt \tableofcontents}"
             case Bibliography(sources):
                 items = (_wrapped(rf"\bibitem{{urn:{x}}} {escape(text)}") for x, text in sources)
                 return "\n".join([r"\begin{thebibliography}{99}", *items, r"\end{thebibliography}"])
@@ -130,13 +132,13 @@ class _Printer:
     def displays(self, displays: list[Display], last: bool = False) -> str:
         """Neighbours share one environment, which spares the space between two."""
         rows = [self.display(display) for display in displays]
-        qed = r" \qedhere" if last and width(rows[-1]) < self.room * _SAFE - 4 else ""
-        if len(rows) == 1 and "\n" not in rows[0]:
+        qed = r" \qedhere" if last and "urnfit" not in "".join(rows) else ""
+        if len(rows) > 1:
+            return "\\begin{gather*}\n" + " \\\\\n".join(rows) + f"{qed}\n\\end{{gather*}}"
+        if "\n" not in rows[0]:
             return f"\\[ {rows[0]}{qed} \\]"
-        if len(rows) == 1:
-            lines = rows[0].splitlines()[1:-1]
-            return "\n".join([r"\begin{align*}", *lines, r"\end{align*}"])
-        return "\\begin{gather*}\n" + " \\\\\n".join(rows) + "\n\\end{gather*}"
+        lines = "\n".join(rows[0].splitlines()[1:-1])
+        return f"\\begin{{align*}}\n{lines}{qed}\n\\end{{align*}}"
 
     def display(self, display: Display) -> str:
         found = broken(display.math, self.room - 1)
@@ -184,13 +186,14 @@ class _Printer:
         for row in rows:
             cells = zip(row, rooms, table.columns, strict=True)
             texts = [self.words(x, None if kind == "p" else room) for x, room, kind in cells]
-            line = " & ".join(texts)
-            gap = "[1.6ex]" if "displaystyle" in line else "[.4ex]" if "frac" in line else ""
-            lines.append(rf"{line} \\{gap}")
+            ragged = (r"\raggedright " * (kind == "p") for kind in table.columns)
+            line = " & ".join(map(str.__add__, ragged, texts))
+            end = r"\tabularnewline" if table.columns.endswith("p") else r"\\"
+            lines.append(f"{line} {end}" + r" \addlinespace" * ("displaystyle" in line))
         head = [r"\toprule", lines.pop(0), r"\midrule"] if table.header else []
         foot = [r"\bottomrule"] if table.header else []
         columns = "@{}" + table.columns.replace("p", wrapping) + "@{}"
-        if len(rows) > _LONG_TABLE or not table.header:
+        if len(rows) > _LONG_TABLE:
             start = [rf"\begin{{longtable}}{{{columns}}}", *head, *[r"\endhead"] * bool(head)]
             return "\n".join([*start, *lines, *foot, r"\end{longtable}"])
         start = [rf"\nopagebreak\begin{{center}}\begin{{tabular}}{{{columns}}}", *head]

@@ -36,12 +36,11 @@ from urnproof.proofs.writeup.document import (
     quoted,
     split,
 )
-from urnproof.proofs.writeup.domains import quantified
-from urnproof.proofs.writeup.identities import displayed, shown
-from urnproof.proofs.writeup.limits import Parts
+from urnproof.proofs.writeup.domains import essential, quantified
 from urnproof.proofs.writeup.lines import side_tex, width
-from urnproof.proofs.writeup.neat import neat, unstacked
+from urnproof.proofs.writeup.neat import flattened, neat, unstacked
 from urnproof.proofs.writeup.proof import Writer
+from urnproof.proofs.writeup.wording import Parts, displayed, shown
 
 _WIDEST_GENERAL = 20.0  # ems of a side's symbolic value; a longer one helps nobody
 _LONGEST_REASON = 400  # characters
@@ -55,19 +54,20 @@ def stated(
     domain, formula = claim.domain, claim.statement
     term = claim.process.term if claim.process and is_random(claim.formula) else None
     symmetry = formula.args[0] if formula.op == "not" else formula
-    names, conditions = domain.names, domain.conditions
+    setting = Setting(domain.names, domain.integers, domain.conditions, term)
+    names, conditions = domain.names, tuple(essential(setting, writer.work))
     if formula.op == "not":  # it fails at some n, and not at each
         names = tuple(word for word in names if word != "n")
-        conditions = tuple(c for c in conditions if "n" not in c.free)
+        conditions = tuple(c for c in domain.conditions if "n" not in c.free)
     lead = writer.processes.opening(term, quantified(names, domain.integers, conditions))
     if symmetry.op == "exchangeable":
         what = "sequence of draws" if symmetry.args[0].op == "sequence" else "set partition"
         words: Parts = [f" the {what} is {'not ' * (formula.op == 'not')}exchangeable."]
     else:
+        tidied = unstacked if kind == "Theorem" else flattened
         parts = [formula] if is_chain(formula) else conjuncts(formula)
-        maths = [quoted(unstacked(part) if kind == "Theorem" else part) for part in parts]
+        maths = [replace(quoted(tidied(part)), decimals=True) for part in parts]
         if kind == "Theorem" and len(parts) == 1:
-            setting = Setting(domain.names, domain.integers, conditions, term)
             checked = tuple(explicit(side, term, term) for side in split(claim.formula)[0])
             maths = [replace(maths[0], setting=setting, checked=checked)]
         words = displayed(maths, ".")
