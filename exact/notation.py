@@ -17,6 +17,7 @@ _SYMBOL_HEAD = re.compile(r"\.(\^\*)?(?:(_[A-Za-z0-9]+)|_([.,]+))?(\^\*)?(?:\([.
 
 
 def _reader(source: str, definitions: Definitions | None) -> Reader:
+    source = source.replace("\N{EN DASH}", "-")  # a minus sign, as PDFs and word processors have it
     if not re.search(r"[\\{}$]|[)\]]_", source):
         return Reader(source, definitions or {})
     from urnproof.exact.latex_read import LatexReader

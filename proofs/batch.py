@@ -12,7 +12,6 @@ from urnproof.proofs.check import check_claim
 from urnproof.proofs.claimfile import audit_entries
 from urnproof.proofs.entries import Entry, Result
 from urnproof.proofs.kernel.rules import Theorem
-from urnproof.proofs.verdict import REFUTED
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -100,10 +99,9 @@ def _failed(entry: Entry, error: Exception) -> Result:
 
 
 def _theorems(results: Sequence[Result]) -> list[Theorem]:
-    """Only what is proved can be used: of a refuted claim, that is its correction."""
-    verdicts = (result.verdict for result in results if result.verdict)
-    holding = (v.correction if v.verdict == REFUTED else v for v in verdicts)
-    return [verdict.theorem for verdict in holding if verdict and verdict.theorem]
+    """Only what is proved can be used: a claim, or the correction that its file gives."""
+    verdicts = (x.verdict for result in results for x in (result, result.corrected) if x)
+    return [verdict.theorem for verdict in verdicts if verdict and verdict.theorem]
 
 
 def _linked(given: Sequence[Entry]) -> tuple[list[Entry], list[list[int]]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -124,8 +125,17 @@ def _toml(text: str, file: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        hint = " Put LaTeX in 'single quotes'." if "\\" in str(error) or "hex" in str(error) else ""
-        raise InputError(f"{file} is not valid TOML: {error}.{hint}") from None
+        raise InputError(f"{file} is not valid TOML: {error}.{_hint(str(error), text)}") from None
+
+
+def _hint(error: str, text: str) -> str:
+    if "\\" in error or "hex" in error:
+        return " Put LaTeX in 'single quotes'."
+    place = re.search(r"line (\d+), column (\d+)", error)
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    if found.isascii():
+        return ""
+    return f" There stands a {unicodedata.name(found, 'special character').lower()}: retype it."
 
 
 def _require_key(key: str, value: Any, known: Mapping[str, type]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from urnproof.exact.claims import Claim, read_claim
+from urnproof.exact.claims import Claim, read_claim, read_process
 from urnproof.exact.errors import InputError
 from urnproof.exact.parse import Definition
 from urnproof.exact.processes import Process
@@ -61,7 +61,11 @@ class Entry:
     def claim(self) -> Claim:
         if self.error:
             raise InputError(self.error)
-        return read_claim(self.statement, self.process, self.where, self.definitions)
+        try:
+            process = read_process(self.process, self.definitions) if self.process else None
+        except InputError as error:
+            raise type(error)(f"in the process, {error}") from None
+        return read_claim(self.statement, process, self.where, self.definitions)
 
 
 @dataclass(frozen=True)

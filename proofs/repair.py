@@ -50,7 +50,7 @@ _STEPS_PER_EDIT = 25  # for writing it down
 _STEPS_PER_SPOT = 15_000
 _MAX_CHECKS = 3  # of edits, and again of narrower domains, that reach the prover
 _EFFORT = 0.0005  # for one law
-_SIZES, _SPOTS_PER_SIZE = 5, 8
+_SIZES, _SPOTS_PER_SIZE, _MAX_OUTCOMES = 5, 8, 32
 _TRUE = (State.HOLDS, State.CLOSE)
 _OTHER_RELATIONS = {"<": ("<=", ">", ">="), ">": (">=", "<", "<="), "<=": (">=",), ">=": ("<=",)}
 _OPAQUE = {*FUNCTIONS, *MOMENTS, "under", "lim"} - {"min", "max", "abs"}
@@ -85,13 +85,30 @@ class _Sieve(Probe):
     """Tries formulas at the same few spots, and so evaluates only what an edit has changed."""
 
     def __init__(self, claim: Claim, witness: Witness) -> None:
-        super().__init__(claim.process, infinite.certified, _EFFORT)
+        super().__init__(claim.process, _limit_value, _EFFORT)
         self.claim, self.witness = claim, dict(witness.at)
-        self.spots = [*_spots(claim), self.witness]
         self._values: dict[Any, dict[Any, Value]] = {}
+        self._last: dict[int, Mapping[str, Any]] = {}
         self._spot: Spot = {}
         self._point: Point | None = None
         self._known: dict[Any, Value] = {}
+        # The middle of the range comes first: far enough from its ends to tell formulas apart.
+        spots = list(self._affordable(_spots(claim)))
+        self.spots = [*spots[len(spots) // 2 :], *spots[: len(spots) // 2], self.witness]
+        self.spent = 0
+
+    def _affordable(self, spots: list[Spot]) -> Iterator[Spot]:
+        """Those at which the claim is about few outcomes, until several in a row are not."""
+        misses = 0
+        for spot in spots:
+            misses += 1
+            with suppress(InputError, Undefined, Unevaluated):
+                cases = super().cases(self.claim.formula, resolved(spot))
+                if not any(islice(cases, _MAX_OUTCOMES, None)):
+                    misses = 0
+                    yield spot
+            if misses == _SPOTS_PER_SIZE:
+                return
 
     def at(self, formula: Expr, spot: Spot) -> Finding:
         self._spot, self.allowed = spot, self.spent + _STEPS_PER_SPOT
@@ -101,8 +118,10 @@ class _Sieve(Probe):
             return Finding(State.OPEN, str(error))
 
     def cases(self, formula: Expr, point: Point) -> Iterator[tuple[Mapping[str, Any], Point]]:
-        for outcomes, at in super().cases(formula, point):
-            key = id(self._spot), *outcomes.items()
+        spot = id(self._spot)
+        last = self._last.get(spot)  # the outcome that stopped one formula may well stop the next
+        for outcomes, at in sorted(super().cases(formula, point), key=lambda x: x[0] != last):
+            key, self._last[spot] = (spot, *outcomes.items()), outcomes
             self._point, self._known = at, self._values.setdefault(key, {})
             yield outcomes, at
 
@@ -132,8 +151,17 @@ class _Sieve(Probe):
         return found
 
 
+def _limit_value(probe: Probe, formula: Expr, point: Point) -> Value:
+    """The prover has its own budget, so its work does not count against one spot's."""
+    before = probe.spent
+    try:
+        return infinite.certified(probe, formula, point)
+    finally:
+        probe.allowed += probe.spent - before
+
+
 def _spots(claim: Claim) -> list[Spot]:
-    """A few points of the domain. The first is far enough from the ends to tell formulas apart."""
+    """A few points of the domain for each of its first values of n."""
     terms = [claim.process.term] if claim.process else []
     points = Points(claim.domain, [claim.formula], {w for term in terms for w in term.free})
     endless = not claim.formula.ops.isdisjoint(("lim", "oo"))
@@ -145,7 +173,7 @@ def _spots(claim: Claim) -> list[Spot]:
             samples = points.samples(whole)
             count = min(len(samples), _SPOTS_PER_SIZE if size is None else 2)
             spots += [samples[(len(spots) + j) % len(samples)] for j in range(count)]
-    return spots[len(spots) // 2 :] + spots[: len(spots) // 2]
+    return spots
 
 
 def _restated(claim: Claim, statement: Expr, conditions: tuple[Expr, ...] | None = None) -> Claim:

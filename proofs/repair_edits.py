@@ -157,6 +157,8 @@ def _placed(site: Site, new: Expr, whole: Expr | None) -> Iterator[Edit]:
 
 def _grafted(site: Site, new: Expr) -> Expr | None:
     """The whole formula with `new` at the site, or None if nobody would write that."""
+    if new.op == "+" and _tidied(new) is None:
+        return None
     for parent, position in reversed(site.above):
         args = list(parent.args)
         args[position : position + 1] = new.args if new.op == parent.op in ("+", "*") else [new]
@@ -177,7 +179,7 @@ def _tidied(node: Expr) -> Expr | None:
         return None
     if op == "*" and ONE in args:
         return product(x for x in args if x != ONE)
-    if op in ("/", "^") and args[1] == ONE:
+    if (op in ("/", "^") and args[1] == ONE) or (op == "^" and args[0] == ONE):
         return args[0]
     if op == "neg" and args[0].op == "neg":
         return args[0].args[0]
@@ -307,6 +309,9 @@ def _operations(site: Site) -> Iterator[Expr]:
 
 
 def _misplaced_factors(site: Site) -> Iterator[Expr]:
+    if site.node.op == "*" and site.parent != "/" and not site.asked:
+        factors = site.node.args
+        yield from (product(factors[:j] + factors[j + 1 :]) / x for j, x in enumerate(factors))
     if site.node.op == "/" and not site.asked:
         top, bottom = (list(x.args) if x.op == "*" else [x] for x in site.node.args)
         for j, factor in enumerate(top):

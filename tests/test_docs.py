@@ -45,6 +45,7 @@ def test_commands_print_what_the_page_shows(page, cli, checkout):
             else:
                 program, *words = shlex.split(line.removeprefix("uv run "))
                 assert program == "urnproof", "a console block is run; use ```sh for this"
+                assert words[0] != "audit", "an audit is too long to run here; use ```sh or ```text"
                 run = cli(shlex.join(words))
                 printed = run.out + run.err
             matches = doctest.OutputChecker().check_output(shown, printed, FLAGS)

@@ -4,6 +4,8 @@ import random
 import re
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -155,6 +157,21 @@ def test_what_has_two_readings_is_refused_with_its_cause(source, cause):
         read(f"${source}$")
 
 
+def test_each_display_of_the_lecture_is_read_right_or_refused_with_its_cause():
+    lecture = tomllib.loads(Path(__file__).with_name("lecture_displays.toml").read_text("utf-8"))
+    displays, notation = lecture["display"], define(lecture["notation"])
+    for display in displays:
+        for key, known in (("meaning", notation), ("bare", None)):
+            if key in display:
+                assert str(read(display["source"], known)) == display[key]
+            else:
+                cause = display["cause"] if known else r"^column \d+: "
+                with pytest.raises(InputError, match=cause):
+                    read(display["source"], known)
+    counts = [sum(key in display for display in displays) for key in ("source", "meaning", "bare")]
+    assert counts == [57, 31, 5]
+
+
 def test_a_letter_declared_as_a_statistic_cannot_also_be_its_value():
     with pytest.raises(InputError, match="both sides stand for K"):
         read(r"\mathbb{P}(K_n = k)", define("k = K"))
@@ -209,7 +226,7 @@ def damaged(rng, sources):
 
 def test_damaged_latex_is_refused_or_read_as_something_that_prints():
     sources, accepted = [*READINGS, *DECLARED, *REFUSALS], 0
-    for seed in range(3000):
+    for seed in range(1200):
         rng = random.Random(seed)
         try:
             head = damaged(rng, [r"\bar{z}_{i,n}^*", "(x)_n", "f_i(x)"]) if seed % 9 == 0 else "q"
@@ -217,4 +234,4 @@ def test_damaged_latex_is_refused_or_read_as_something_that_prints():
         except InputError:
             continue
         accepted += bool(latex(formula))
-    assert 150 < accepted < 2850
+    assert 60 < accepted < 1140

@@ -81,7 +81,7 @@ def test_files_and_formulas_come_back_in_the_order_given(cli, claims, tmp_path):
 def test_a_report_is_indexed_by_id_and_is_the_same_from_two_jobs(claims):
     report = urnproof.check(claims)
     assert (report.exit_code, report.verdict, report["mean"].verdict) == (0, "refuted", "proved")
-    assert str(report).endswith("2 claims: 1 proved, 1 refuted")
+    assert str(report).endswith("2 claims: 1 proved, 1 refuted; all as expected")
     assert urnproof.check(str(claims), jobs=2).json() == report.json()
 
 
