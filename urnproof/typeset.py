@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from urnproof.exact.errors import InputError
+from urnproof.exact.errors import InputError, InternalError
 from urnproof.output import write_file
 
 if TYPE_CHECKING:
@@ -58,8 +58,16 @@ class Outputs:
             seen[real] = "the LaTeX and the PDF need a file each"
 
     def written(self, result: Result) -> Result:
-        """Write the files, if there are any, and give the result back."""
-        if self.latex is not None or self.pdf is not None:
+        """Write the files, if there are any, and give the result back.
+
+        A run in which a claim is in error has failed, so it replaces no file.
+        """
+        paths = [path for path in (self.latex, self.pdf) if path is not None]
+        error = result._error()
+        for path in filter(os.path.isfile, paths if error else ()):
+            kind = InputError if isinstance(error, InputError) else InternalError
+            raise kind(f"{path} is left as it was, since a claim is in error: {error}")
+        if paths:
             self._write(result._document())
         return result
 

@@ -15,6 +15,7 @@ from typing import TypeVar
 from urnproof.exact.errors import InputError, Undefined, Unevaluated
 from urnproof.exact.formula import (
     MOMENTS,
+    ONE,
     RELATIONS,
     Expr,
     N,
@@ -32,11 +33,19 @@ from urnproof.proofs.kernel.scope import Scope, negation, within
 from urnproof.proofs.kernel.setting import Exhausted, Sequent, Split, Stuck
 from urnproof.proofs.search.tidy import both_sides, public, tidy
 from urnproof.proofs.writeup.document import Math
-from urnproof.proofs.writeup.neat import neat
+from urnproof.proofs.writeup.neat import neat, signless
 
 T = TypeVar("T")
 STEPS = 200_000  # for one working
-_GIVING_UP = (Stuck, Exhausted, RecursionError, InputError, Undefined, Unevaluated)
+_GIVING_UP = (
+    Stuck,
+    Exhausted,
+    RecursionError,
+    ZeroDivisionError,
+    InputError,
+    Undefined,
+    Unevaluated,
+)
 _SPLITS = 4
 
 
@@ -62,7 +71,16 @@ class Bench:
         return self.sequent.setting.process
 
     def public(self, formula: Expr) -> Expr:
-        return neat(_ordered(public(formula, self.process)))
+        return self._positive(neat(_ordered(public(formula, self.process))))
+
+    def _positive(self, formula: Expr) -> Expr:
+        """A product of factors -1 is dropped with the signs that it cancels."""
+        if formula.op in RELATIONS:
+            return formula.with_args(map(self._positive, formula.args))
+        if not any(x.op == "prod" and x.args[0] == -ONE for x in walk(formula)):
+            return formula
+        plain = neat(signless(formula))
+        return plain if self.proves(call("=", formula, plain)) else formula
 
     def kernel(self, formula: Expr) -> Expr:
         return explicit(formula, self.process, self.process)
@@ -146,7 +164,8 @@ class Bench:
         """A kernel formula as it reads in this case, with its counts fixed and its ifs decided."""
         integers = self.sequent.setting.integers
         values = {word: x for word, x in self.fixed.items() if word in integers}
-        return self.decided(_ordered(substitute(public(formula, self.process), values)))
+        plain = _ordered(substitute(public(formula, self.process), values))
+        return self._positive(self.decided(plain))
 
     def decided(self, formula: Expr) -> Expr:
         found = self.run(lambda s: self._decided(s, formula)) if "if" in formula.ops else None

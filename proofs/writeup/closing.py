@@ -148,8 +148,13 @@ def comparison(bench: Bench, relation: Expr, cite: Cite, *, named: bool) -> Part
     sign, checked = _SIGN_WORDS.get(relation.op, "not 0"), relation.args[0] - relation.args[1]
     gap = algebra.difference(bench, relation)
     bounds = [(lemma, fact) for lemma, fact in bench.facts if fact.op != "="]
-    if gap is None:
+    alone = Bench(bench.checker, bench.sequent)
+    if gap is None or (bounds and not alone.proves(call(relation.op, gap, 0))):
         return _from_bounds(bench, relation, bounds, cite)
+    values = [] if gap.free or is_random(gap) else [bench.value(x) for x in (left, right)]
+    if values and all(x is not None and not x.free and not is_random(x) for x in values):
+        reads = bench.math([x for x in values if x is not None], [relation.op], relation.args)
+        return ["This reads", *shown(reads, ".")]
     difference = left if right == ZERO else -right if left == ZERO else left - right
     words: Parts = ["The left side less the right is"]
     math = bench.math([gap], checked=[checked])
@@ -158,9 +163,6 @@ def comparison(bench: Bench, relation: Expr, cite: Cite, *, named: bool) -> Part
     words += [*shown(math, ","), f"which is {sign}"]
     if not gap.free and not is_random(gap):
         return [*words, ". "]
-    alone = Bench(bench.checker, bench.sequent).proves(call(relation.op, gap, 0))
-    if bounds and not alone:
-        return [*words, " by ", *reasons((lemma for lemma, _ in bounds), cite), ". "]
     if signs := algebra.signs_of_factors(bench, gap):
         return [*words, " since ", *listed(signs), ". "]
     return [*words, " throughout the domain. "]

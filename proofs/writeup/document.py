@@ -82,6 +82,7 @@ class Statement:
 @dataclass(frozen=True)
 class Proof:
     paragraphs: tuple[Paragraph, ...]
+    of: str = ""  # the label of its theorem, if lemmas stand between them
 
 
 @dataclass(frozen=True)

@@ -33,9 +33,19 @@ def plain(condition: Expr, integers: Collection[str]) -> Expr:
     return condition
 
 
+def sharpened(bench: Bench, condition: Expr) -> Expr:
+    """At the edge of the domain, n != 2 is n > 2."""
+    if condition.op != "!=" or not condition.ops <= _LINEAR:
+        return condition
+    strict = (call(op, *condition.args) for op in "><")
+    return next(filter(bench.implies, strict), condition)
+
+
 def essential(setting: Setting, work: Work) -> list[Expr]:
     """The assumptions, without each bound that the others imply."""
-    kept = [part for condition in setting.assumptions for part in conjuncts(condition)]
+    parts = [part for condition in setting.assumptions for part in conjuncts(condition)]
+    whole = Bench(Checker((), work), Sequent(setting, ONE))
+    kept = list(dict.fromkeys(sharpened(whole, part) for part in parts))
     for condition in list(kept):
         others = [c for c in kept if c is not condition]
         rivals = [c for c in others if c.free & condition.free and c.ops <= _LINEAR]

@@ -32,6 +32,7 @@ from urnproof.proofs.writeup.neat import flattened
 from urnproof.proofs.writeup.processes import Processes, legend
 from urnproof.proofs.writeup.proof import Writer
 from urnproof.proofs.writeup.verdicts import correction_lead, sentence, verdict_blocks
+from urnproof.proofs.writeup.wording import shown
 
 RECONSTRUCTED = (
     "The equation is not legible in its source, and this form of it is a reconstruction."
@@ -105,8 +106,9 @@ def derivation(found: Derivation) -> Document:
         verdict = Verdict(PROVED, case.claim, theorem=case.theorem, coverage=coverage)
         blocks += verdict_blocks(writer, verdict, brief=bool(place))
     if not found.cases:
+        reason = found.reason.removeprefix("no closed form was found").lstrip(": ")
         lead = Styled("Undecided.", "bold"), " No closed form was found for"
-        blocks += [paragraph(*lead, Display(Math((quantity,)), "."), sentence(found.reason))]
+        blocks += [paragraph(*lead, *shown(Math((quantity,)), "."), sentence(reason))]
     elif found.reason:
         blocks += [paragraph(Styled("Incomplete.", "bold"), " ", sentence(found.reason))]
     if (recurrence := found.recurrence) is not None:
@@ -128,7 +130,8 @@ def law(
     most: int | None = None,
 ) -> Document:
     """The exact law as a table, or its first `most` rows."""
-    what, given = (x and substitute(x, {"n": num(n)}) for x in (what, given))  # type: ignore[assignment]
+    what = substitute(what, {"n": num(n)})
+    given = None if given is None else substitute(given, {"n": num(n)})
     words: list[Inline] = ["The exact law of ", what]
     words += [" given ", given] if given is not None else []
     words += [f" after {steps} steps of the chain"] if steps is not None else []

@@ -64,6 +64,7 @@ class _Relation:
         hypotheses = (fact for lemma, fact in bench.facts if lemma is None and fact.op == "=")
         self.earlier = [bench.here(fact.args[0]) for fact in hypotheses]
         self.cited: set[int | None] = set()
+        self.followed = False  # a side has been followed draw by draw
 
     def in_brief(self) -> Parts:
         bench, left, right = self.bench, self.sides[0], self.sides[-1]
@@ -152,11 +153,12 @@ class _Relation:
             values = {atom: limits.limit_of(bench, atom) for atom in atoms}
             words = [x for atom in atoms for x in limits.why(bench, atom, values[atom], self.cite)]
             self.cited.update(bench.step.rewrites if words else ())
-            stages = self.chain(side, neat(rewrite(side, values.get)))
+            stages = _distinct(side, neat(rewrite(side, values.get)))
             return _Told(words + ["Hence" if words else "In the limit,"] * len(stages[1:]), stages)
         if (path := means.along_the_path(bench, side)) is not None:
-            stages = self.chain(side, path, bench.value(side))
-            return _Told(["Draw by draw, the rule gives"] if stages[1:] else [], stages)
+            lead = "Likewise," if self.followed else "Draw by draw, the rule gives"
+            self.followed = True
+            return _Told([lead], _distinct(side, *path))
         ruled = self.chain(side, self.by_the_rule(place))
         words = self.source(side, ruled[-1]) if ruled[1:] else []
         closed, sources = algebra.inserted(bench, ruled[-1])
@@ -215,6 +217,11 @@ class _Relation:
             return ["By linearity,"]
         fixed = not any(time.free for atom in atoms for time in _times(atom))
         return ["Summing over the histories, we get" if fixed else "Whatever the history,"]
+
+
+def _distinct(*stages: Expr) -> list[Expr]:
+    """A chain of the kernel's own normal forms, which need no second check."""
+    return [x for at, x in enumerate(stages) if not any(alike(x, y) for y in stages[:at])]
 
 
 def _ended(stages: list[Expr], last: Expr) -> list[Expr]:

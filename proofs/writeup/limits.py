@@ -29,6 +29,7 @@ from urnproof.proofs.writeup.wording import Cite, Parts, displayed, reasons, sho
 _GAMMAS = frozenset({"Gamma", "factorial", "rf", "ff", "binomial", "Beta"})
 _MOST_PARTS, _LARGEST_BODY = 4, 120
 _LATE = 4  # a bound from which on the kernel has few cases to tell apart
+_SERIES = {"exp": "an exponential", "^": "a binomial", "log": "a logarithmic"}
 _GAUSS = (
     r"\sum_{r=0}^{\infty} \frac{a^{\overline{r}}\,b^{\overline{r}}}{c^{\overline{r}}\,r!}"
     r" = \frac{\Gamma(c)\,\Gamma(c - a - b)}{\Gamma(c - a)\,\Gamma(c - b)}"
@@ -107,11 +108,11 @@ def _series(bench: Bench, whole: Expr, term: Expr, j: Expr) -> Parts:
             words += shown(tail.math([value], checked=[ratio]), ".")
             break
     main = known.args[0] if known.op == "+" else known
-    kind = factors(main)[-1].op
-    if kind in ("exp", "^"):
-        words += [f"So this is {'an exponential' if kind == 'exp' else 'a binomial'} series, and"]
-    elif main.op == "/" and (below := factors(main.args[1]))[1:]:
-        c, gap = (gamma.args[0] for gamma in factors(main.args[0])[-2:])
+    above, below = map(factors, main.args if main.op == "/" else (main, ONE))
+    if (kind := _SERIES.get(above[-1].op)) is not None:
+        words += [f"So this is {kind} series, and"]
+    elif [x.op for x in (*above[-2:], *below)] == ["Gamma"] * 4:
+        c, gap = (gamma.args[0] for gamma in above[-2:])
         values = [*(c - gamma.args[0] for gamma in below), c]
         named = [Math((Symbol(w), neat(x)), ("=",)) for w, x in zip("abc", values, strict=True)]
         converges = Math((Symbol("c - a - b"), neat(gap), Symbol("0")), ("=", ">"))

@@ -51,8 +51,9 @@ class _Printer:
             case Statement(kind, body, label, title):
                 named = f" ({_escaped(title)})" if title else ""
                 return f"**{kind} {self.numbers[label]}**{named}. {self.block(body)}"
-            case Proof(paragraphs):
-                return "*Proof.* " + "\n\n".join(map(self.block, paragraphs)) + "\n∎"
+            case Proof(paragraphs, of):
+                start = f"*Proof of Theorem {self.numbers[of]}.* " if of else "*Proof.* "
+                return start + "\n\n".join(map(self.block, paragraphs)) + "\n∎"
             case Table(columns, header, rows):
                 cells = [map(self.words, row) for row in (header or [()] * len(columns), *rows)]
                 first, *rest = (

@@ -152,8 +152,8 @@ def recurrence(bench: Bench, side: Expr, earlier: Sequence[Expr]) -> Expr | None
     return wider.run(job, lemmas=False) or (wider.run(job) if bench.step.rewrites else None)
 
 
-def along_the_path(bench: Bench, moment: Expr) -> Expr | None:
-    """The probability of the first few draws, as the product of the chance of each in turn."""
+def along_the_path(bench: Bench, moment: Expr) -> tuple[Expr, Expr] | None:
+    """The probability of the first few draws: the product of the chance of each, and its value."""
     if moment.op != "P" or moment.args[1:]:
         return None
     event = moment.args[0]
@@ -170,7 +170,7 @@ def along_the_path(bench: Bench, moment: Expr) -> Expr | None:
     def last(part: Expr) -> int:
         return max(int(x.args[0].value) for x in readings(part))
 
-    def job(scope: Scope) -> Expr:
+    def job(scope: Scope) -> tuple[Expr, Expr]:
         chances, so_far, before = [], list[Expr](), bench.norm(scope, ONE)
         for _, group in groupby(sorted(parts, key=last), last):
             so_far += group
@@ -178,7 +178,9 @@ def along_the_path(bench: Bench, moment: Expr) -> Expr | None:
             chances.append(bench.written(scope, scope.divide(after, before)))
             if not (before := after):
                 break
-        return product(chances)
+        if bench.norm(scope, moment) != before:
+            raise Stuck("the event is more than these draws")
+        return product(chances), bench.written(scope, before)
 
     steps = len(set(map(last, parts)))
     return bench.run(job, lemmas=False) if 1 < steps <= _LONGEST_PATH else None

@@ -6,6 +6,7 @@ The result has the formula's value wherever the formula has one.
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 
 from urnproof.exact.formula import (
     BINDERS,
@@ -53,6 +54,7 @@ def _is_whole(formula: Expr) -> bool:
     return formula.op == "num" and formula.value.denominator == 1
 
 
+@lru_cache(maxsize=4096)
 def neat(formula: Expr) -> Expr:
     """Numbers added up, like terms collected, and no fraction inside another.
 
@@ -90,6 +92,16 @@ def neat(formula: Expr) -> Expr:
             return neat(substitute(args[0], {args[1].value: args[2]}))
     if op == "if" and args[2] == ZERO and args[1].ops <= _POLYNOMIAL | {"K", "Z", "N"}:
         return _product((args[1], indicator(args[0])))
+    return formula
+
+
+def signless(formula: Expr) -> Expr:
+    """The formula without the signs inside its products. It is equal only if they cancel."""
+    formula = formula.with_args(map(signless, formula.args))
+    if formula.op == "^" and formula.args[0] == -ONE:
+        return ONE
+    if formula.op == "prod" and formula.args[0].op == "neg":
+        return formula.with_args((formula.args[0].args[0], *formula.args[1:]))
     return formula
 
 

@@ -35,7 +35,7 @@ _NOTATION: dict[str, tuple[str, str]] = {
     "largest": (r"\mathrm{largest}_{n}", "the size of the largest block after $n$ draws"),
     "balls": (r"\mathrm{balls}_{j,n}", "the balls of colour $j$ after $n$ draws"),
     "a": ("a(j)", "the balls of colour $j$ at the start"),
-    "sequence": (r"\mathrm{sequence}_{n}", r"the history $(X_{1}, \dots, X_{n})$ of the draws"),
+    "sequence": (r"\mathrm{sequence}_{n}", "the history: the labels or colours of draws 1 to $n$"),
     "partition": (r"\mathrm{partition}_{n}", r"the partition of $\{1, \dots, n\}$ into blocks"),
     "sizes": (r"\mathrm{sizes}_{n}", "the block sizes by label, or in order of appearance"),
     "shape": (r"\mathrm{shape}_{n}", "the block sizes in descending order"),
@@ -43,11 +43,11 @@ _NOTATION: dict[str, tuple[str, str]] = {
     "ff": (r"x^{\underline{m}}", r"the falling factorial $x\,(x - 1) \cdots (x - m + 1)$"),
     "stirling1": (
         r"\genfrac{[}{]}{0pt}{}{n}{k}",
-        "the number of permutations of $n$ items with $k$ cycles (Stirling's first kind)",
+        "the Stirling number: permutations of $n$ items with $k$ cycles",
     ),
     "stirling2": (
         r"\genfrac{\{}{\}}{0pt}{}{n}{k}",
-        "the number of partitions of $n$ items into $k$ blocks (Stirling's second kind)",
+        "the Stirling number: partitions of $n$ items into $k$ blocks",
     ),
     "Beta": (r"\mathrm{B}(x, y)", r"the Beta function $\Gamma(x)\,\Gamma(y)/\Gamma(x + y)$"),
     "digamma": (r"\psi(x)", r"the digamma function $\Gamma'(x)/\Gamma(x)$"),
@@ -143,12 +143,14 @@ def _blocks(rule: Blocks) -> list[Inline | Display]:
 
 
 def _urn(rule: Urn) -> list[Inline | Display]:
-    words: list[Inline | Display] = ["The urn starts with ", call("list", *rule.start), " balls"]
+    words: list[Inline | Display] = ["It starts with ", call("list", *rule.start), " balls"]
     words += [" of its colours. Each draw takes a colour in proportion to its balls"]
     if (step := reinforcement(rule)) is not None:
         return [*words, ", and adds ", step, " of that colour."]
-    rows = [[f"colour {c} adds ", call("list", *row)] for c, row in enumerate(rule.add, 1)]
-    return [*words, "; ", *listed(rows), "."]  # type: ignore[arg-type]
+    rows: list[list[Inline]] = [
+        [f"colour {c} adds ", call("list", *row)] for c, row in enumerate(rule.add, 1)
+    ]
+    return [*words, "; ", *listed(rows), "."]
 
 
 def legend(blocks: Iterable[Block]) -> Table | None:
@@ -158,7 +160,6 @@ def legend(blocks: Iterable[Block]) -> Table | None:
         sides = [side for side in math.sides if isinstance(side, Expr)]
         ops.update(math.signs, *(side.ops - {"if"} for side in sides))
         ops.update("if" for side in sides if r"\mathbf{1}" in side_tex(side))
-    ops |= {"X"} if "sequence" in ops else set()
     rows = tuple(
         (
             (Symbol(symbol),),

@@ -18,6 +18,7 @@ from urnproof.proofs.kernel.rules import (
     Evaluation,
     Identity,
     Lemma,
+    Relabelling,
     Step,
     Symmetry,
     Theorem,
@@ -40,7 +41,7 @@ from urnproof.proofs.writeup.document import (
     paragraph,
     split,
 )
-from urnproof.proofs.writeup.domains import chained, essential, plain, quantified
+from urnproof.proofs.writeup.domains import chained, essential, plain, quantified, sharpened
 from urnproof.proofs.writeup.processes import Processes
 from urnproof.proofs.writeup.wording import Cite, Parts, displayed
 
@@ -62,9 +63,9 @@ class Writer:
         return f"s{self.count}"
 
     def theorem(self, theorem: Theorem, statement: Statement) -> list[Block]:
-        """The lemmas that are new, and then this statement of the theorem with its proof."""
+        """This statement of the theorem, the lemmas that are new, and then its own proof."""
         sequents = [lemma.sequent for lemma in theorem.proof]
-        blocks: list[Block] = []
+        blocks: list[Block] = [statement]
 
         def cite(index: int) -> list[Inline]:
             return self.proved[sequents[index]]
@@ -78,8 +79,13 @@ class Writer:
             if lemma.measure is not None:
                 checker.induction = lemma.sequent, lemma.measure
             bench = Bench(checker, lemma.sequent)
-            stated = statement if lemma is theorem.proof[-1] else self._lemma(bench)
-            blocks += [stated, Proof(tuple(map(_trimmed, _proof(bench, lemma, cite))))]
+            told = tuple(map(_trimmed, _proof(bench, lemma, cite)))
+            if lemma is theorem.proof[-1]:
+                stated = statement
+                blocks += [Proof(told, statement.label if blocks[1:] else "")]
+            else:
+                stated = self._lemma(bench)
+                blocks += [stated, Proof(told)]
             self.proved[lemma.sequent] = [f"{stated.kind}\N{NO-BREAK SPACE}", Ref(stated.label)]
         return blocks
 
@@ -199,7 +205,7 @@ def _conditions(whole: Bench, case: Bench, path: tuple[Expr, ...]) -> list[Expr]
         if whole.given(*fixed, *others).implies(condition):
             kept = others
     integers = whole.sequent.setting.integers
-    bounds = [plain(whole.public(c), integers) for c in kept]
+    bounds = [plain(whole.public(sharpened(case, c)), integers) for c in kept]
     return [*fixed, *chained(bounds)] or [plain(whole.public(path[-1]), integers)]
 
 
@@ -216,6 +222,9 @@ def _told(case: _Case, cite: Cite, fully: bool) -> Parts:
     if isinstance(step, Total):
         count = bench.public(step.statistic)
         return ["This is the law of total probability, by the value of ", count, ". "]
+    if isinstance(step, Relabelling):
+        label = bench.public(step.label)
+        return ["Labels are taken at random, so each has the same mean as ", label, ". Average. "]
     if isinstance(step, AlmostSure):
         return ["By ", *cite(step.lemma), ", this holds at every history that can occur. "]
     if isinstance(step, Evaluation):

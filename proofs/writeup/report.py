@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from urnproof.exact.describe import greek
 from urnproof.proofs.entries import Entry, Result, Source, verdict_code
 from urnproof.proofs.verdict import CHECKED, REFUTED, UNDECIDED, VERDICTS, Verdict
 from urnproof.proofs.writeup.document import (
@@ -26,7 +25,7 @@ from urnproof.proofs.writeup.document import (
 from urnproof.proofs.writeup.handouts import remarks, unchecked
 from urnproof.proofs.writeup.processes import Processes, legend
 from urnproof.proofs.writeup.proof import Writer
-from urnproof.proofs.writeup.verdicts import correction_lead, verdict_blocks
+from urnproof.proofs.writeup.verdicts import correction_lead, edit_words, verdict_blocks
 
 _SPACE = "\N{NO-BREAK SPACE}"
 _MEANINGS = (
@@ -133,7 +132,7 @@ class _Report:
         result = self.results[place]
         assert result.verdict is not None
         blocks = verdict_blocks(self.writer, result.verdict)
-        self.refutations[place] = _last_statement(blocks).label
+        self.refutations[place] = _statement(blocks).label
         return [self.heading(place), *blocks, *remarks(result.entry)]
 
     def errata(self, told: dict[int, list[Block]]) -> list[Block]:
@@ -151,10 +150,10 @@ class _Report:
         verdict = self.results[place].verdict
         if verdict is None or verdict.correction is None:
             return []
-        statement, edit = self.holding[place], verdict.correction.edit
+        statement, edit = self.holding[place], edit_words(verdict.correction)
         words: list[Inline] = [Styled("Correction", "bold"), f" ({verdict.correction.verdict}: "]
         words += [f"{statement.kind}{_SPACE}", Ref(statement.label), f", page{_SPACE}"]
-        words += [Ref(statement.label, "page"), greek(f"; with {edit}") if edit else "", "). "]
+        words += [Ref(statement.label, "page"), *(["; with ", *edit] if edit else []), "). "]
         return [paragraph(*words, *statement.body.parts)]
 
     def by_topic(self, source: Source) -> list[Block]:
@@ -194,9 +193,9 @@ class _Report:
         proof = verdict.theorem.proof if verdict.theorem else ()
         deep = len(proof) > 1 or any(lemma.measure is not None for lemma in proof)
         blocks = verdict_blocks(self.writer, verdict, brief=not deep)
-        self.holding[place] = _last_statement(blocks)
+        self.holding[place] = _statement(blocks)
         return blocks
 
 
-def _last_statement(blocks: Sequence[Block]) -> Statement:
-    return [block for block in blocks if isinstance(block, Statement)][-1]
+def _statement(blocks: Sequence[Block]) -> Statement:
+    return next(block for block in blocks if isinstance(block, Statement))

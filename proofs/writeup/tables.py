@@ -146,6 +146,8 @@ def comparison(claim: Claim) -> list[Block]:
     rows = list(islice(_rows(claim, sides, spots), 200))
     if len(rows) < 2 or any(isinstance(x, Ratio) for row in rows for x in row.values):
         return []
+    if not claim.formula.ops & {"sizes", "sequence", "partition"} and "shape" in claim.formula.ops:
+        rows = list({str(row.at): row for row in map(_by_shape, rows)}.values())
     rows = rows[:: -(-len(rows) // (_ROWS + 1))]
     varying = [w for w in rows[0].at if any(str(row.at[w]) != str(rows[0].at[w]) for row in rows)]
     varying = varying or [w for w in rows[0].at if w.partition("@")[0] in OUTCOMES]
@@ -163,6 +165,14 @@ def comparison(claim: Claim) -> list[Block]:
     enumerated = not claim.formula.ops.isdisjoint(MOMENTS)
     lead = "Enumeration from the rule alone, beside the formula" if enumerated else "Some values"
     return [paragraph(lead, *([", at ", *assignments(fixed)] if fixed else []), ":"), table]
+
+
+def _by_shape(row: _Row) -> _Row:
+    """Enumeration lists the sizes in order if a formula reads them, even in a symmetric way."""
+    at = {word: x for word, x in row.at.items() if word != "sizes"}
+    if "sizes" in row.at:
+        at["shape"] = tuple(sorted(filter(None, row.at["sizes"]), reverse=True))
+    return _Row(at, row.values)
 
 
 def _turned(header: list[Words], cells: list[list[Any]]) -> Table | None:

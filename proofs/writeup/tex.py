@@ -98,9 +98,10 @@ class _Printer:
                 word, named = f"urn{kind.lower()}", f"[{{{escape(title)}}}]" if title else ""
                 start = rf"\begin{{{word}}}{named}{_label(label)}"
                 return "\n".join([start, self.paragraph(body), rf"\end{{{word}}}"])
-            case Proof(paragraphs):
+            case Proof(paragraphs, of):
+                start = r"\begin{proof}" + (rf"[Proof of Theorem~\ref{{urn:{of}}}]" if of else "")
                 texts = [self.paragraph(p, last=p is paragraphs[-1]) for p in paragraphs]
-                return "\n".join([r"\begin{proof}", "\n\n".join(texts), r"\end{proof}"])
+                return "\n".join([start, "\n\n".join(texts), r"\end{proof}"])
             case Table():
                 return self.table(block)
             case Figure():
@@ -189,7 +190,8 @@ class _Printer:
             ragged = (r"\raggedright " * (kind == "p") for kind in table.columns)
             line = " & ".join(map(str.__add__, ragged, texts))
             end = r"\tabularnewline" if table.columns.endswith("p") else r"\\"
-            lines.append(f"{line} {end}" + r" \addlinespace" * ("displaystyle" in line))
+            gap = "" if "frac" not in line else "[1ex]" if "displaystyle" in line else "[.3ex]"
+            lines.append(f"{line} {end}" + (rf" \addlinespace{gap}" if gap else ""))
         head = [r"\toprule", lines.pop(0), r"\midrule"] if table.header else []
         foot = [r"\bottomrule"] if table.header else []
         columns = "@{}" + table.columns.replace("p", wrapping) + "@{}"

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
 from urnproof.exact.claims import Claim
 from urnproof.exact.describe import greek
-from urnproof.exact.formula import Expr, N, call, conjuncts, is_random, name
+from urnproof.exact.errors import InputError
+from urnproof.exact.formula import Expr, N, call, conjuncts, is_random, name, walk
+from urnproof.exact.parse import parse
 from urnproof.exact.text import is_chain
 from urnproof.proofs.kernel.goal import explicit
 from urnproof.proofs.kernel.setting import Setting
@@ -121,9 +124,23 @@ def verdict_blocks(
     return [statement, paragraph(*undecided, sentence(verdict.reason))]
 
 
+def edit_words(correction: Verdict) -> list[Inline]:
+    """What a repair changed, such as "theta^k for theta", with its formulas as mathematics."""
+    claim = correction.claim
+    names = {*claim.domain.names, *(x.value for x in walk(claim.statement) if x.op == "name")}
+
+    def part(text: str) -> Inline:
+        with suppress(InputError):
+            if (formula := parse(text)).free <= names:
+                return formula
+        return greek(text)
+
+    return listed(map(part, correction.edit.split(" for ", 1)), " for ") if correction.edit else []
+
+
 def correction_lead(correction: Verdict) -> Paragraph:
     words: Parts = [Styled("Correction.", "bold")]
-    words += [" With ", greek(correction.edit), ", it"] if correction.edit else [" This version"]
+    words += [" With ", *edit_words(correction), ", it"] if correction.edit else [" This version"]
     return paragraph(*words, f" is {correction.verdict}:")
 
 
@@ -150,7 +167,7 @@ def _refutation(writer: Writer, verdict: Verdict, witness: Witness, label: str) 
         words += _is(witness.right, witness, ".")
     words += [sentence(verdict.reason), " "] if verdict.reason else []
     words += [f"The witness was replayed by {witness.replayed}."] if witness.replayed else []
-    about = ("Claim\N{NO-BREAK SPACE}", Ref(label))
+    about = ("The sides of Claim\N{NO-BREAK SPACE}", Ref(label))
     drawn = tables.figure(claim, link, witness.at, f"f{label}", about)
     if drawn is None:
         return [paragraph(*words)]

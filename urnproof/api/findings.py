@@ -162,6 +162,10 @@ class Report(Written, Sequence[Finding]):
 
         return report.report(self.results)
 
+    def _error(self) -> Exception | None:
+        parts = (part for result in self.results for part in (result, result.corrected) if part)
+        return next((part.error for part in parts if part.error), None)
+
     def _glance(self) -> Document:
         from urnproof.proofs.writeup import report
 

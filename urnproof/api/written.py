@@ -17,6 +17,10 @@ class Written(ABC):
         """What a notebook shows."""
         return self._document()
 
+    def _error(self) -> Exception | None:
+        """Why a part of the result is missing."""
+        return None
+
     def latex(self, *, fragment: bool = False) -> str:
         r"""A whole LaTeX document or, with `fragment`, a part for \input."""
         from urnproof.proofs.writeup.tex import tex

@@ -6,8 +6,7 @@
 A module is imported only when its command is run. Its docstring is the text of its --help.
 """
 
-from argparse import ArgumentParser, Namespace
-from typing import Any
+from argparse import ArgumentParser
 
 COMMANDS = {
     "check": "prove a claim for every n, or find its smallest counterexample",
@@ -67,11 +66,6 @@ def add_outputs(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--fragment", action="store_true", help=r"make the LaTeX a fragment for \input"
     )
-
-
-def outputs(args: Namespace) -> dict[str, Any]:
-    """The options of `add_outputs`, as keywords."""
-    return {"latex": args.latex, "pdf": args.pdf, "fragment": args.fragment}
 
 
 def add_jobs(parser: ArgumentParser) -> None:

@@ -9,8 +9,9 @@ Every verdict is computed afresh. The exit code is 0 if each is the one expected
 from argparse import ArgumentParser, Namespace
 
 from urnproof.api.check import audit
-from urnproof.commands import add_jobs, add_outputs, outputs
+from urnproof.commands import add_jobs, add_outputs
 from urnproof.output import print_json
+from urnproof.typeset import Outputs
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,9 +22,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    report = audit(args.source, full=args.full, jobs=args.jobs, **outputs(args))
+    outputs = Outputs(args.latex, args.pdf, args.fragment)
+    report = audit(args.source, full=args.full, jobs=args.jobs)
     if args.json:
         print_json(report.json())
     else:
         print(report)
+    outputs.written(report)
     return report.exit_code

@@ -11,8 +11,9 @@ from argparse import ArgumentParser, Namespace
 
 from urnproof.api.check import check
 from urnproof.api.findings import Finding
-from urnproof.commands import add_define, add_jobs, add_outputs, add_process, add_where, outputs
+from urnproof.commands import add_define, add_jobs, add_outputs, add_process, add_where
 from urnproof.output import note, print_json
+from urnproof.typeset import Outputs
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,6 +35,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    outputs = Outputs(args.latex, args.pdf, args.fragment, tuple(args.claims))
     found = check(
         args.claims if args.claims[1:] else args.claims[0],
         args.process,
@@ -43,7 +45,6 @@ def run(args: Namespace) -> int:
         require_proof=args.require_proof,
         repair=not args.no_repair,
         jobs=args.jobs,
-        **outputs(args),
     )
     if args.json:
         print_json({"claims": [found.json()]} if isinstance(found, Finding) else found.json())
@@ -52,4 +53,5 @@ def run(args: Namespace) -> int:
     for finding in () if isinstance(found, Finding) else found:
         if error := finding.json().get("error"):
             note(f"urnproof: {error}")
+    outputs.written(found)
     return found.exit_code

@@ -7,8 +7,9 @@ urnproof derive "E(Z(i))" -p hoppe --where "1 <= i <= n"
 from argparse import ArgumentParser, Namespace
 
 from urnproof.api.derive import derive
-from urnproof.commands import add_define, add_outputs, add_process, add_where, outputs
+from urnproof.commands import add_define, add_outputs, add_process, add_where
 from urnproof.output import print_json
+from urnproof.typeset import Outputs
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,11 +21,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    derivation = derive(
-        args.quantity, args.process, where=args.where, define=args.define, **outputs(args)
-    )
+    outputs = Outputs(args.latex, args.pdf, args.fragment)
+    derivation = derive(args.quantity, args.process, where=args.where, define=args.define)
     if args.json:
         print_json(derivation.json())
     else:
         print(derivation)
+    outputs.written(derivation)
     return derivation.exit_code

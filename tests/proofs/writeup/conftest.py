@@ -46,7 +46,10 @@ def spots(setting, conditions, formulas):
     for size in list(islice(points.sizes(), 3))[-2:]:
         wholes = list(islice(points.at(size, 3), 6))
         samples = points.samples(wholes[len(wholes) // 2])
-        yield samples[min(3, len(samples) - 1)]
+        modest = [
+            x for x in samples[:4] if all(abs(numbers.ball(y)) < 9 for y in resolved(x).values())
+        ]
+        yield (modest or samples[:1])[-1]
 
 
 def agree(sign, a, b):
@@ -99,6 +102,11 @@ def comparisons(math):
     return count
 
 
+def has_limit(math):
+    sides = (x for x in (*math.sides, *math.checked) if isinstance(x, Expr))
+    return any(not side.ops.isdisjoint(("lim", "oo")) for side in sides)
+
+
 def spelt_out(formula, process, setting):
     if formula.ops.isdisjoint(("a", "balls")) and formula.free <= set(setting.names):
         return formula
@@ -110,8 +118,10 @@ def spelt_out(formula, process, setting):
 def referee():
     """The formulas that a document asserts, and those of them that could not be evaluated."""
 
-    def read(document):
+    def read(document, limits=True):
         asserted = [math for math in mathematics(document.blocks) if math.setting is not None]
+        if not limits:  # each takes a search of its own
+            asserted = [math for math in asserted if not has_limit(math)]
         return asserted, [
             one_line(math) for math in dict.fromkeys(asserted) if not comparisons(math)
         ]
