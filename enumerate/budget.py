@@ -9,6 +9,7 @@ from itertools import accumulate
 from flint import fmpz
 
 from urnproof.enumerate.facts import PATHS, Fact, Facts
+from urnproof.enumerate.wholes import FLINT_FROM
 from urnproof.exact.errors import LimitError
 from urnproof.exact.numbers import Value
 from urnproof.exact.progress import report
@@ -16,7 +17,7 @@ from urnproof.exact.progress import report
 MAX_DRAWS = 100_000
 MAX_STATES = 5_000_000  # held at one time
 MAX_STEPS = 200_000_000  # a step is about a microsecond
-MAX_BITS = 1 << 33  # of the numerators held at one time
+MAX_BITS = 1 << 31  # of long numerators held at one time. FLINT aborts if it runs out of memory
 _BITS_PER_STEP = 5_000
 _STEPS_PER_LAYER = 30
 _EXACT_COUNTS_TO = 300  # draws; a refusal past this gives a lower bound
@@ -102,9 +103,10 @@ class Budget:
         """Refuse as soon as the growth of the numerators up to this time shows that it must be."""
         growth = bits / max(time, 1)
         moving = self._done[-1] * self._steps_per_move + self._weighted * growth / _BITS_PER_STEP
-        reducing = self._most * (growth * self.draws / 1000) ** 1.5
+        length = growth * self.draws
+        reducing = self._most * (length / 1000) ** 1.5
         self.spent = moving + reducing + _STEPS_PER_LAYER * self.draws
-        if self.spent > self.steps or self._most * growth * self.draws > MAX_BITS:
+        if self.spent > self.steps or (length > FLINT_FROM and self._most * length > MAX_BITS):
             raise self.refusal("the exact probabilities are too long")
 
     def layer(self, time: int, bits: int) -> None:

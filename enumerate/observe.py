@@ -8,8 +8,8 @@ import numpy as np
 
 from urnproof.enumerate.facts import partition_of
 from urnproof.enumerate.floats import Array
-from urnproof.enumerate.queries import Enumerator
-from urnproof.exact.errors import Undefined
+from urnproof.enumerate.queries import Enumerator, NotMade
+from urnproof.exact.errors import InputError, Undefined
 from urnproof.exact.evaluate import MAX_TERMS, Evaluator, Point, evaluate
 from urnproof.exact.formula import OUTCOMES, STATISTICS, Expr, time_of
 from urnproof.exact.numbers import Value, whole
@@ -64,7 +64,10 @@ class Observer(Evaluator):
     def special(self, formula: Expr, point: Point) -> Value:
         op, run = formula.op, self.run
         if op not in STATISTICS + OUTCOMES:
-            return self.exact.value(formula, point)
+            try:
+                return self.exact.value(formula, point)
+            except NotMade:
+                raise InputError(f"the condition in {formula} has probability 0") from None
         time = self.time(formula, run, point)
         if op == "X":
             return int(run.labels[time - 1]) + 1

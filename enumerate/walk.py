@@ -6,9 +6,11 @@ end with its own product. Only the rule's answer at given sizes is kept, to be l
 
 from __future__ import annotations
 
+import pickle
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor
+from functools import lru_cache
 from typing import Any
 
 from urnproof.enumerate.budget import Budget, outcome_count
@@ -16,9 +18,8 @@ from urnproof.enumerate.facts import OF_LABELS, PATHS, Fact, Facts, Joint, Reade
 from urnproof.enumerate.weights import Weights, bumped
 from urnproof.enumerate.wholes import Whole, bits, cleared, quotients
 from urnproof.exact.errors import InternalError
-from urnproof.exact.evaluate import Point
 from urnproof.exact.numbers import Value, add
-from urnproof.exact.processes import Blocks, Urn
+from urnproof.exact.processes import Urn
 from urnproof.exact.progress import report
 
 MAX_DEPTH = 400  # draws
@@ -29,14 +30,13 @@ Path = tuple[int, ...]
 
 
 class _Node:
-    """Some sizes, the draws that can follow, and the mass of the paths that have ended here."""
+    """Some sizes, their place among those of their time, and the draws that can follow."""
 
-    __slots__ = ("draws", "mass", "sizes")
+    __slots__ = ("draws", "place", "sizes")
 
-    def __init__(self, sizes: tuple[int, ...]) -> None:
-        self.sizes = sizes
+    def __init__(self, sizes: tuple[int, ...], place: int = 0) -> None:
+        self.sizes, self.place = sizes, place
         self.draws: list[tuple[int, Whole, _Node]] = []  # label, numerator, the sizes after
-        self.mass: Whole = 0
 
 
 class _Walk:
@@ -53,7 +53,8 @@ class _Walk:
             scale, *numerators = cleared([1, *(chance for _, _, chance in draws)])
             for (node, label, _), numerator in zip(draws, numerators, strict=True):
                 sizes = bumped(node.sizes, label - 1)
-                node.draws.append((label, numerator, after.setdefault(sizes, _Node(sizes))))
+                reached = after.setdefault(sizes, _Node(sizes, len(after)))
+                node.draws.append((label, numerator, reached))
             self.total, self.ends = self.total * scale, list(after.values())
 
     def paths(
@@ -66,14 +67,14 @@ class _Walk:
         for label, numerator, after in node.draws:
             yield from self.paths(after, (*path, label), mass * numerator, length)
 
-    def finish(self, node: _Node, mass: Whole, left: int) -> None:
+    def finish(self, node: _Node, mass: Whole, left: int, ended: list[Whole]) -> None:
         """The same walk when only the last sizes matter, so that no path is spelled out."""
         if left == 1:
             for _, numerator, end in node.draws:
-                end.mass += mass * numerator
+                ended[end.place] += mass * numerator
         else:
             for _, numerator, after in node.draws:
-                self.finish(after, mass * numerator, left - 1)
+                self.finish(after, mass * numerator, left - 1, ended)
 
     def prefixes(self) -> list[tuple[Path, Whole, _Node]]:
         found: list[tuple[Path, Whole, _Node]] = [((), 1, self.root)]
@@ -85,7 +86,7 @@ class _Walk:
     def tally(self, share: slice) -> dict[Any, Whole]:
         """The mass of each value of the facts, over the paths that have a share of the prefixes."""
         rows: dict[Any, Whole] = defaultdict(int)
-        prefixes = self.prefixes()[share]
+        prefixes, ended = self.prefixes()[share], [0] * len(self.ends)
         by_sizes = _by_sizes(self.facts)
         readers = Readers((Fact("sizes" if by_sizes else "sequence", self.last),), self.labels)
 
@@ -95,13 +96,13 @@ class _Walk:
         for done, (prefix, mass, node) in enumerate(prefixes):
             report("paths", done, len(prefixes))
             if by_sizes:
-                self.finish(node, mass, self.last - len(prefix))
+                self.finish(node, mass, self.last - len(prefix), ended)
             else:
                 for path, product, _ in self.paths(node, prefix, mass, self.last):
                     note(path, product)
-        for end in self.ends:
-            if end.mass:
-                note(end.sizes, end.mass)
+        for end, mass in zip(self.ends, ended, strict=True):
+            if mass:
+                note(end.sizes, mass)
         return rows
 
 
@@ -147,18 +148,25 @@ def exhaustive(weights: Weights, facts: Facts, budget: Budget, executor: Executo
     return Joint.of_rows(facts, rows, total, weights.labels)
 
 
-def _task(rule: Blocks | Urn, point: Point, facts: Facts, share: int) -> dict[Any, Value]:
-    walk = _Walk(Weights(rule, point), facts)
+@lru_cache(maxsize=1)
+def _prepared(job: bytes) -> _Walk:
+    """A worker reads the rule once, however many tasks it gets."""
+    rule, point, facts = pickle.loads(job)
+    return _Walk(Weights(rule, point), facts)
+
+
+def _task(job: bytes, share: int) -> dict[Any, Value]:
+    walk = _prepared(job)
     rows = walk.tally(slice(share, None, _TASKS))
     return dict(zip(rows, quotients(list(rows.values()), walk.total), strict=True))
 
 
 def _shared_out(executor: Executor, weights: Weights, facts: Facts) -> dict[Any, Value]:
-    futures = []
+    futures, job = [], pickle.dumps((weights.rule, weights.point, facts))
     chances: dict[Any, Value] = {}
     try:
         for share in range(_TASKS):
-            futures.append(executor.submit(_task, weights.rule, weights.point, facts, share))
+            futures.append(executor.submit(_task, job, share))
         for done, future in enumerate(futures):
             report("tasks", done, _TASKS)
             for row, chance in future.result().items():
@@ -166,6 +174,7 @@ def _shared_out(executor: Executor, weights: Weights, facts: Facts) -> dict[Any,
     except BrokenExecutor as error:
         raise InternalError(f"a worker died, so there is no law: {error}") from None
     finally:
+        _prepared.cache_clear()
         for future in futures:
             future.cancel()
     return chances
