@@ -67,7 +67,7 @@ def read_table(
     if len(data) > MAX_BYTES:
         raise LimitError(f"{path} is larger than {MAX_BYTES // 10**6} MB")
     try:
-        return _Table(data.decode("utf-8-sig")).samples(layout, by)
+        return _Table(unicodedata.normalize("NFC", data.decode("utf-8-sig"))).samples(layout, by)
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
     except (InputError, csv.Error) as error:
@@ -154,7 +154,8 @@ class _Table:
         if "count" in self.roles or self.width <= 2:
             return "long"
         unnamed = [i for i in range(self.width) if self.roles[i] is None]
-        if sum(self._numeric(i) for i in unnamed if i or any(self.roles)) <= 1:
+        empty = {i for i in unnamed if not any(row.cells[i] for row in self.rows)}
+        if sum(i in empty or self._numeric(i) for i in unnamed if i or any(self.roles)) <= 1:
             return "long"
         if ("type" in self.roles) != ("group" in self.roles):
             return "columns" if "type" in self.roles else "rows"
@@ -242,6 +243,8 @@ class _Table:
         if not row.cells[column] and not any(_role(cell) == "total" for cell in row.cells):
             what = (self.header and self.header[column]) or "name"
             raise InputError(f"row {row.line}: the {what} is missing; repeat it on every row")
+        if re.search(r"[\x00-\x1f\x7f]", row.cells[column]):
+            raise InputError(f"row {row.line}: {row.cells[column]!r} has a control character")
         return row.cells[column]
 
     def _column(self, name: str) -> int:
@@ -273,7 +276,7 @@ def _collect(entries: Iterator[tuple[int, str, str, int]]) -> Samples:
             )
         if sample not in samples:
             letters = unicodedata.normalize("NFKC", sample).casefold()
-            spelling = re.sub(r"\.(?!\S)|[\x00-\x1f]", "", letters)
+            spelling = re.sub(r"\.(?!\S)", "", letters)
             if (twin := spellings.setdefault(spelling, sample)) != sample:
                 raise InputError(f"row {line}: {sample!r} and {twin!r} look like one sample")
         samples.setdefault(sample, []).append(count)
