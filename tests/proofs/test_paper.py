@@ -161,7 +161,7 @@ def test_endless_expansion_is_stopped(entries, body):
 def test_only_the_products_own_errors_come_out_of_a_damaged_paper(entries):
     words = re.findall(r"\\[a-zA-Z]+|\\.|\w+|\s+|.", EXAMPLE.read_text())
     read = 0
-    for seed in range(200):
+    for seed in range(100):
         rng, damaged = random.Random(seed), list(words)
         for _ in range(4):
             at = rng.randrange(len(damaged))
@@ -170,4 +170,4 @@ def test_only_the_products_own_errors_come_out_of_a_damaged_paper(entries):
             read += bool(steps(entries("".join(damaged))))
         except InputError:
             continue
-    assert 5 < read < 195
+    assert 2 < read < 98

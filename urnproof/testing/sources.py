@@ -117,16 +117,18 @@ class Bystanders:
 
     def __init__(self) -> None:
         kinds: list[type] = [random.Random]
+        found: list[Any] = [vars(random)["_inst"]]  # named, since gc.freeze() would hide it
         if "numpy" in sys.modules:
             import numpy.random  # NumPy would load it, and its global generator, on first use
 
             kinds.append(numpy.random.BitGenerator)
+            found.append(numpy.random.get_bit_generator())
         for kind in kinds:
             kinds += kind.__subclasses__()
         wanted = set(kinds)
         # SymPy shuffles its own work with this one, whenever a weight is a SymPy number.
         idle = getattr(sys.modules.get("sympy.core.random"), "_assumptions_rng", None)
-        found = [x for x in gc.get_objects() if type(x) in wanted and x is not idle]
+        found += [x for x in gc.get_objects() if type(x) in wanted and x is not idle]
         self._states = [(x, state(x)) for x in found]
 
     def moved(self) -> list[Any]:

@@ -166,8 +166,9 @@ def test_randomness_from_elsewhere_fails(other):
     assert "elsewhere than rng" in str(error)
 
 
-@pytest.mark.parametrize("other", [random.random, np.random.rand, PRIVATE.random])
+@pytest.mark.parametrize("other", [random.random, np.random.rand, None])
 def test_randomness_from_elsewhere_fails_even_if_it_rarely_shows(other):
+    other = other or np.random.default_rng(1).random  # made here, since the heap is frozen
     error = failure(lambda n, rng: [rng.randrange(2) * (other() > 1e-9)], COIN, up_to=1)
     assert "elsewhere than rng" in str(error)
 
