@@ -285,13 +285,15 @@ def _narrowed(claim: Claim, sieve: _Sieve) -> Candidates:
     bad = [sieve.witness, *(spot for spot, x in found if x.state is State.FAILS)]
     good = [(spot, x) for spot, x in found if x.state in _TRUE and spot is not sieve.witness]
     kept = {
-        condition: [x for spot, x in good if _meets(condition, spot)]
+        condition: [(spot, x) for spot, x in good if _meets(condition, spot)]
         for condition in _bounds(claim, bad)
         if not any(_meets(condition, spot) for spot in bad)
     }
-    for condition in sorted(kept, key=lambda condition: -len(kept[condition])):
-        enough = len(kept[condition]) >= max(2, len(found) // 5)
-        if enough and _says_something(claim.formula, kept[condition], sieve):
+    for condition, left in sorted(kept.items(), key=lambda item: -len(item[1])):
+        # What is left of the domain must be more than a boundary itself.
+        varied = all(len({spot[word] for spot, _ in left}) > 1 for word in condition.free)
+        wide = varied and len(left) >= len(found) // 5
+        if wide and _says_something(claim.formula, [x for _, x in left], sieve):
             others = (c for c in claim.domain.conditions if not _is_weaker(c, condition))
             with suppress(InputError):
                 yield _restated(claim, claim.statement, (*others, condition)), str(condition)

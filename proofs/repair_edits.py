@@ -341,7 +341,7 @@ def _is_part(node: Expr) -> bool:
 def _omissions(site: Site, parts: Sequence[Expr]) -> Iterator[Edit]:
     """A missing factor or term: a small formula in the names at hand, or a part of this one."""
     node, counts = site.node, site.counts
-    if sort(node) != NUMBER or (site.parent == "+" and node.depth < 3):
+    if sort(node) != NUMBER:
         return
     symbols = [*counts, *site.reals]
     known = {word for x in symbols for word in x.free}
@@ -357,6 +357,8 @@ def _omissions(site: Site, parts: Sequence[Expr]) -> Iterator[Edit]:
         *(a + b for a, b in combinations(symbols, 2)),
         *(a - b for pair in combinations(counts, 2) for a, b in (pair[::-1],)),
     ]
+    if site.parent == "+" and node.depth < 3:
+        factors = [*symbols, num(2)]  # a formula has many such short terms
     changes = [
         *((scaled(node, x), x, "a factor {}") for x in factors),
         *((divided(node, x), x, "a divisor {}") for x in factors),

@@ -69,6 +69,12 @@ SLIPS = {
         (None, "x > 0"),
         "rf(x, n) for ff(x, n)",
     ),
+    "a term loses a factor": (
+        "stirling2(n + 1, k) = {}stirling2(n, k) + stirling2(n, k - 1)",
+        ("", "k*"),
+        (None, "1 <= k <= n"),
+        "a factor k in stirling2(n, k)",
+    ),
     "a constant factor": (
         "sum(j^2, j, 1, n) = n*(n + 1)*(2*n + 1){}",
         ("", "/6"),
@@ -126,10 +132,11 @@ def test_a_conditional_mean_given_for_the_mean_gets_the_derived_form():
         ("2*stirling2(n, 3) = stirling2(n, 3) - stirling2(n, 3)", None, ""),
         ("2^n = n^2 + n + 7", None, ""),
         ("n^2 = 3*n - 2", None, ""),
+        ("3^x = 1 + 17*x^5", None, "x >= 0"),
         ("exchangeable", "hoppe", ""),
     ],
 )
-def test_no_tautology_is_offered_nor_a_range_of_n_that_happens_to_fit(statement, process, where):
+def test_no_tautology_is_offered_nor_a_corner_that_happens_to_fit(statement, process, where):
     assert correction(statement, process, where) is None
 
 

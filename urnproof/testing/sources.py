@@ -122,7 +122,7 @@ class Bystanders:
             import numpy.random  # NumPy would load it, and its global generator, on first use
 
             kinds.append(numpy.random.BitGenerator)
-            found.append(numpy.random.get_bit_generator())
+            found.append(numpy.random.mtrand.get_bit_generator())
         for kind in kinds:
             kinds += kind.__subclasses__()
         wanted = set(kinds)
