@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from urnproof.exact.formula import ZERO, Expr, call, is_random, substitute, total, walk
 from urnproof.exact.processes import Urn, build
+from urnproof.proofs.kernel.identity import reduce
 from urnproof.proofs.kernel.rules import Identity, Telescoping
 from urnproof.proofs.kernel.setting import readings
 from urnproof.proofs.writeup import algebra, means
@@ -13,7 +14,7 @@ from urnproof.proofs.writeup.bench import Bench
 from urnproof.proofs.writeup.document import Display, Math, Symbol, listed
 from urnproof.proofs.writeup.lines import side_tex
 from urnproof.proofs.writeup.neat import alike, is_rational, neat, size
-from urnproof.proofs.writeup.wording import Cite, Parts, displayed, reasons, shown
+from urnproof.proofs.writeup.wording import Cite, Parts, displayed, is_long, reasons, shown
 
 _MOST_OPENED, _LARGEST_TERM = 3, 90
 _SHIFTS = {
@@ -26,6 +27,10 @@ _STIRLING = {
     "stirling1": "the last item is a cycle by itself, or follows one of the others",
     "stirling2": "the last item is a block by itself, or joins one of the blocks",
 }
+_COUNTED: Parts = [
+    "Count block by block: each item is in one block, and ",
+    *(Symbol("Z_{i,n}"), " of the blocks have size ", Symbol("i"), ". "),
+]
 _SIGN_WORDS = {"<": "negative", ">": "positive", "<=": "at most 0", ">=": "at least 0"}
 
 
@@ -74,7 +79,7 @@ def _opened(bench: Bench, sides: Sequence[Expr]) -> tuple[Parts, list[Math]]:
         words += ["Count block by block, or size by size:", *show(counted)]
     if peeled:
         words += ["Take the end terms off the sums, so that their ranges agree. "]
-    if others[_MOST_OPENED:] or any(size(v) > _LARGEST_TERM or readings(v) for _, v in others):
+    if others[_MOST_OPENED:] or any(readings(v) or is_long(v) for _, v in others):
         kinds = dict.fromkeys("product" if a.op == "prod" else "sum" for a, _ in others)
         words += [f"Write out each {' and '.join(kinds)}. "]
     elif others:
@@ -125,7 +130,7 @@ def meeting(bench: Bench, sides: Sequence[Expr], checked: Expr, lead: Parts) -> 
         for a, b in (math.sides for math in equations):
             assert isinstance(a, Expr) and isinstance(b, Expr)
             if any(alike(a, x) and alike(b, y) for x, y in (sides, sides[::-1])):
-                return [*words, "That is the claim. "]
+                return [*_COUNTED] if _over_blocks(a) else [*words, "That is the claim. "]
         if cancelled := _cancelled(bench, *sides):
             return words + cancelled
     words = words or _shifts(sides)
@@ -142,8 +147,11 @@ def meeting(bench: Bench, sides: Sequence[Expr], checked: Expr, lead: Parts) -> 
     return [*words, *start, " equal", *shown(bench.math([value], checked=[checked]), ".")]
 
 
-def comparison(bench: Bench, relation: Expr, cite: Cite, *, named: bool) -> Parts:
-    """That the sides are in this order. If `named`, the text says which sides they are."""
+def comparison(bench: Bench, relation: Expr, cite: Cite, *, named: bool, worked: bool) -> Parts:
+    """That the sides are in this order. If `named`, the text says which sides they are.
+
+    If `worked`, their values have just been shown.
+    """
     left, right = map(bench.here, relation.args)
     sign, checked = _SIGN_WORDS.get(relation.op, "not 0"), relation.args[0] - relation.args[1]
     gap = algebra.difference(bench, relation)
@@ -156,11 +164,14 @@ def comparison(bench: Bench, relation: Expr, cite: Cite, *, named: bool) -> Part
         reads = bench.math([x for x in values if x is not None], [relation.op], relation.args)
         return ["This reads", *shown(reads, ".")]
     difference = left if right == ZERO else -right if left == ZERO else left - right
-    words: Parts = ["The left side less the right is"]
+    words: Parts = ["The left side is" if right == ZERO else "The left side less the right is"]
     math = bench.math([gap], checked=[checked])
     if named:
         words, math = ["We have"], bench.math([difference, gap], checked=[checked])
-    words += [*shown(math, ","), f"which is {sign}"]
+    if right == ZERO and not named and (worked or alike(gap, left)):
+        words = [f"{'That' if worked else 'The left side'} is {sign}"]
+    else:
+        words += [*shown(math, ","), f"which is {sign}"]
     if not gap.free and not is_random(gap):
         return [*words, ". "]
     if signs := algebra.signs_of_factors(bench, gap):
@@ -174,13 +185,19 @@ def _from_bounds(
     """An inequality from others: the difference of its sides in terms of the slack in one."""
     left, right = map(bench.here, relation.args)
     goal = bench.math([left, right], [relation.op], relation.args)
-    for lemma, fact in sorted(bounds, key=lambda bound: bound[1].op != relation.op):
+
+    def suffices(fact: Expr) -> bool:
+        return bool(bench.run(lambda scope: reduce(scope, relation, [fact])[0].holds))
+
+    if enough := next((bound for bound in bounds if suffices(bound[1])), None):
+        lemma, fact = enough
         a, b = map(bench.here, fact.args)
         gap, slack = neat(left - right), neat(a - b)
         found = means.recurrence(bench, gap, [slack])
-        if found is not None and (equation := bench.equal(gap, found)):
-            given = bench.math([a, b], [fact.op], fact.args)
-            words: Parts = ["We have", Display(equation, "."), "By ", *reasons([lemma], cite), ","]
-            return [*words, *shown(given, "."), "So", *shown(goal, ".")]
+        equation = found and bench.equal(gap, found)
+        words: Parts = ["We have", Display(equation, ".")] if equation else []
+        given = bench.math([a, b], [fact.op], fact.args)
+        words += ["By ", *reasons([lemma], cite), ",", *shown(given, ".")]
+        return [*words, "So", *shown(goal, ".")]
     lead: Parts = ["By ", *reasons((x for x, _ in bounds), cite), ","] if bounds else ["By signs,"]
     return [*lead, *shown(goal, ".")]

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
-from urnproof.exact.formula import ONE, RELATIONS, ZERO, Expr, N, call, conjuncts, name, total
+from urnproof.exact.formula import (
+    ONE,
+    RELATIONS,
+    ZERO,
+    Expr,
+    N,
+    call,
+    conjuncts,
+    is_random,
+    name,
+    total,
+)
 from urnproof.proofs.kernel.rules import Checker
 from urnproof.proofs.kernel.setting import Sequent, Setting, Work
 from urnproof.proofs.search.tidy import both_sides
@@ -23,6 +34,8 @@ def plain(condition: Expr, integers: Collection[str]) -> Expr:
     condition = neat(condition)
     if condition.args[1] == ZERO:
         condition = both_sides(condition)
+    if condition.args[0].op == "num" and is_random(condition):
+        condition = call(condition.op.translate(_FLIPPED), *condition.args[::-1])
     if condition.op in ("<=", ">=") and condition.free <= set(integers):
         lower = condition.op == ">="
         side = condition.args[lower]

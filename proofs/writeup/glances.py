@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from urnproof.exact.formula import Expr
+from urnproof.exact.formula import Expr, num, substitute
 from urnproof.exact.numbers import as_formula
 from urnproof.proofs.entries import Result
 from urnproof.proofs.verdict import CHECKED, Derivation
@@ -44,9 +44,11 @@ def derivation(found: Derivation) -> str:
     return _array(_row(found.verdict, x.statement, x.domain.conditions) for x in claims)
 
 
-def law(what: Expr, rows: Mapping[Any, Any]) -> str:
+def law(what: Expr, n: int, rows: Mapping[Any, Any]) -> str:
     cells = (
         (side_tex(outcome(value)), rf"\displaystyle {side_tex(as_formula(chance))}")
         for value, chance in islice(rows.items(), MOST_ROWS)
     )
-    return _array([(side_tex(what), r"\text{probability}"), *cells], len(rows) + 1)
+    return _array(
+        [(side_tex(substitute(what, {"n": num(n)})), r"\text{probability}"), *cells], len(rows) + 1
+    )

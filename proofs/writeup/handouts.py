@@ -129,7 +129,7 @@ def law(
     steps: int | None = None,
     most: int | None = None,
 ) -> Document:
-    """The exact law as a table, or its first `most` rows."""
+    """The exact law as a table. With `most`, it is so many rows and nothing around them."""
     what = substitute(what, {"n": num(n)})
     given = None if given is None else substitute(given, {"n": num(n)})
     words: list[Inline] = ["The exact law of ", what]
@@ -149,4 +149,6 @@ def law(
             blocks += [paragraph(Display(Math((event, chance), ("=",))))]
     if len(rows) > len(pairs):
         blocks += [paragraph(f"{len(rows) - len(pairs):,} more values are not shown.")]
+    if most is not None:
+        return Document((), tuple(blocks))
     return _handout(("An exact law",), Processes(used={process.term: process}), blocks)

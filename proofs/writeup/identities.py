@@ -17,7 +17,7 @@ from urnproof.proofs.writeup.bench import Bench
 from urnproof.proofs.writeup.document import Display, Math, listed, split
 from urnproof.proofs.writeup.moves import effects
 from urnproof.proofs.writeup.neat import alike, neat, size
-from urnproof.proofs.writeup.wording import Cite, Parts, displayed, lowered, reasons, shown
+from urnproof.proofs.writeup.wording import Cite, Parts, displayed, is_long, lowered, reasons, shown
 
 _RECURRING = frozenset({*MOMENTS, "under", "sum", "prod", "stirling1", "stirling2"})
 _SHORT = 25  # nodes of a limit that is worth writing again beside its value
@@ -79,10 +79,9 @@ class _Relation:
         each = "both sides" if len(self.sides) == 2 else "all sides"
         by = reasons(bench.sources, self.cite)
         start: Parts = ["By ", *by, f", {each}"] if by else [each.capitalize()]
-        values = [x for side in (right, left) if (x := bench.value(side)) is not None]
-        if not values:
+        value = bench.value(right) or bench.value(left)
+        if value is None or is_long(value):
             return [*start, " agree. "]
-        value = min(values, key=size)
         return [*start, " equal", *shown(self.math([value], -1), ".")]
 
     def in_full(self) -> Parts:
@@ -107,7 +106,9 @@ class _Relation:
             words += [*told.words, *self.written(told.stages, place)]
         words += later
         if not self.is_equation:
-            return words + closing.comparison(bench, self.relation, self.cite, named=self.named)
+            return words + closing.comparison(
+                bench, self.relation, self.cite, named=self.named, worked=bool(words)
+            )
         if words and all(alike(end, ends[0]) for end in ends):
             return [*words, "The sides agree. "]
         unnamed = reasons(set(bench.sources) - self.cited, self.cite)

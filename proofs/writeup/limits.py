@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from string import Template
 
 from urnproof.exact.formula import (
     BINDERS,
@@ -30,9 +31,9 @@ _GAMMAS = frozenset({"Gamma", "factorial", "rf", "ff", "binomial", "Beta"})
 _MOST_PARTS, _LARGEST_BODY = 4, 120
 _LATE = 4  # a bound from which on the kernel has few cases to tell apart
 _SERIES = {"exp": "an exponential", "^": "a binomial", "log": "a logarithmic"}
-_GAUSS = (
-    r"\sum_{r=0}^{\infty} \frac{a^{\overline{r}}\,b^{\overline{r}}}{c^{\overline{r}}\,r!}"
-    r" = \frac{\Gamma(c)\,\Gamma(c - a - b)}{\Gamma(c - a)\,\Gamma(c - b)}"
+_GAUSS = Template(
+    r"\sum_{r=0}^{\infty} \frac{$a^{\overline{r}}\,$b^{\overline{r}}}{$c^{\overline{r}}\,r!}"
+    r" = \frac{\Gamma($c)\,\Gamma($c - $a - $b)}{\Gamma($c - $a)\,\Gamma($c - $b)}"
 )
 
 
@@ -89,7 +90,7 @@ def why(bench: Bench, limit: Expr, value: Expr | None, cite: Cite) -> Parts:
     if limit.op == "sum" and finite:
         return _series(bench, limit, body, x)
     term = _leading(bench, body, x, True) if limit.op == "sum" else None
-    if term is None:
+    if term is None or term.signs != ("~",):
         return []
     return ["As ", _tends(x, OO), ",", Display(term, ","), "and such terms have no finite sum. "]
 
@@ -114,9 +115,16 @@ def _series(bench: Bench, whole: Expr, term: Expr, j: Expr) -> Parts:
     elif [x.op for x in (*above[-2:], *below)] == ["Gamma"] * 4:
         c, gap = (gamma.args[0] for gamma in above[-2:])
         values = [*(c - gamma.args[0] for gamma in below), c]
-        named = [Math((Symbol(w), neat(x)), ("=",)) for w, x in zip("abc", values, strict=True)]
-        converges = Math((Symbol("c - a - b"), neat(gap), Symbol("0")), ("=", ">"))
-        words += ["So Gauss's theorem,", Display(Math((Symbol(_GAUSS),)), ",")]
+        free = (x for x in ("abc", "ABC", "xyz") if set(x).isdisjoint(bench.sequent.setting.names))
+        letters = dict(zip("abc", next(free, "uvw"), strict=True))
+        named = [
+            Math((Symbol(w), neat(x)), ("=",))
+            for w, x in zip(letters.values(), values, strict=True)
+        ]
+        converges = Math(
+            (Symbol("{c} - {a} - {b}".format(**letters)), neat(gap), Symbol("0")), ("=", ">")
+        )
+        words += ["So Gauss's theorem,", Display(Math((Symbol(_GAUSS.substitute(letters)),)), ",")]
         words += ["applies with ", *listed(named), ", where ", converges, ". It gives"]
     else:
         words += ["So this is a classical series, and"]
@@ -162,6 +170,8 @@ def _is_sum(body: Expr) -> bool:
 def _grows(bench: Bench, lead: Math, x: Expr, whole: bool) -> bool:
     scale = lead.sides[1]
     assert isinstance(scale, Expr)
+    if x.value not in scale.free:
+        return False
     found = limit_of(bench, Expr("lim", (scale, x, OO), whole))
     return found is None or "oo" in found.ops
 
@@ -212,6 +222,8 @@ def _leading(bench: Bench, part: Expr, x: Expr, whole: bool) -> Math | None:
         return neat(bench.written(scope, lead.coefficient) * scale)
 
     found = bench.run(job)
-    if found is None:
-        return None
+    if found is None:  # its coefficient may vanish, and still it may have a limit
+        limit = Expr("lim", (part, x, OO), whole)
+        value = limit_of(bench, limit)
+        return None if value is None or "oo" in value.ops else bench.math([limit, value])
     return Math((part, found), ("~",), bench.sequent.setting.binding(x.value, integer=whole))

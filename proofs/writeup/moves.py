@@ -67,13 +67,16 @@ def effects(bench: Bench, bodies: Iterable[Expr], t: Expr) -> Parts:
     counts = list(dict.fromkeys(x for x in read if x.args[-1] == now))
     if process is None or not counts:
         return []
-    rule = rule_of(process)
-    urn = isinstance(rule, Urn)
+    urn = isinstance(rule_of(process), Urn)
     if not all(x.op in (("N",) if urn else ("K", "Z")) for x in counts) or counts[3:]:
         return []
     m, label = unused(bench, "msr", *counts), unused(bench, "lbc", *counts)
+    if urn and not all(x.args[0].op == "num" and x.args[0].value <= COLOURS_SHOWN for x in counts):
+        return []
     words: Parts = []
     for move in moves(process, process, t, m, label, labelled=False):
+        if urn and all(count.args[0] != move.label for count in counts):
+            continue
         case = bench.binding(m, label).given(*move.known)
         chance = case.value(case.public(move.chance), lemmas=False)
 
@@ -84,13 +87,12 @@ def effects(bench: Bench, bodies: Iterable[Expr], t: Expr) -> Parts:
         if chance is None or values is None:
             return []
         changes = [
-            Math((count, bench.decided(bench.public(value))), ("=",))
+            Math((count, case.decided(bench.public(value))), ("=",))
             for count, value in zip(counts, values, strict=True)
+            if not urn or count.args[0] == move.label
         ]
         words += ["It "] if words else ["Draw ", now, " "]
         words += [*move.words, " with probability ", case.math([chance], checked=[move.chance])]
         words += [", and then", *shown(changes[0], ".")] if len(changes) == 1 else []
         words += [", and then ", *listed(changes), ". "] if changes[1:] else []
-    return words + ["The other colours are alike. "] * (
-        isinstance(rule, Urn) and len(rule.start) > COLOURS_SHOWN
-    )
+    return words

@@ -30,6 +30,7 @@ from urnproof.proofs.writeup import identities, laws, tables
 from urnproof.proofs.writeup.bench import STEPS, Bench
 from urnproof.proofs.writeup.document import (
     Block,
+    Display,
     Inline,
     Math,
     Paragraph,
@@ -126,7 +127,8 @@ def _proof(bench: Bench, lemma: Lemma, cite: Cite) -> list[Parts]:
         *start, last = [lead + first, *rest]
         return [*start, [*last, "So their probabilities differ. "]]
     told = _by_cases(bench, step, cite)
-    if lemma.measure is None:
+    leaves = (leaf for _, leaf in _leaves(step) if isinstance(leaf, Identity))
+    if lemma.measure is None or all(use.lemma is not None for x in leaves for use in x.uses):
         return told
     measure = bench.public(lemma.measure)
     return [["By induction on ", measure, ". ", *told[0]], *told[1:]]
@@ -173,19 +175,24 @@ def _by_cases(bench: Bench, step: Step, cite: Cite) -> list[Parts]:
     main = min(cases, key=lambda case: (induction and not case.inductive, case.narrowness))
     others = sorted((case for case in cases if case is not main), key=lambda x: x.narrowness)
     counter = bench.checker.induction[1].free if bench.checker.induction else frozenset()
-    bases = [case for case in others if not case.inductive and counter & case.bench.fixed.keys()]
+    starts = [case for case in others if counter & case.bench.fixed.keys()] if induction else []
+    bases = [case for case in starts if not case.inductive]
     short = [*bases, *(case for case in others if not case.inductive and case not in bases)]
     long = [case for case in others if case.inductive]
     rest = short[_MOST_SHORT:] + long[_MOST_LONG:]
 
-    def headed(case: _Case) -> Parts:
+    order = [*short[:_MOST_SHORT], main] if induction else [main, *short[:_MOST_SHORT]]
+    paragraphs: dict[object, tuple[Parts, Parts]] = {}
+    for case in (*order, *long[:_MOST_LONG]):
         word = "Boundary," if case.inductive else "Base," if case in bases else "Case"
         word = "Step," if case is main and induction else word
         told = _told(case, cite, case is main)
-        return [Styled(word, "italic"), " ", *case.conditions, ". ", *told]
-
-    order = [*short[:_MOST_SHORT], main] if induction else [main, *short[:_MOST_SHORT]]
-    found = list(map(headed, [*order, *long[:_MOST_LONG]]))
+        key = word, *map(_as_read, told)
+        if key in paragraphs:  # cases that read alike share a paragraph
+            paragraphs[key][0].extend(["; or ", *case.conditions])
+        else:
+            paragraphs[key] = [Styled(word, "italic"), " ", *case.conditions], told
+    found: list[Parts] = [[*heading, ". ", *told] for heading, told in paragraphs.values()]
     if rest[_MOST_NAMED:]:
         found.append([f"The kernel settled the other {len(rest)} cases by the same algebra. "])
     elif rest:
@@ -194,18 +201,23 @@ def _by_cases(bench: Bench, step: Step, cite: Cite) -> list[Parts]:
     return found
 
 
+def _as_read(part: Inline | Display) -> object:
+    math = part.math if isinstance(part, Display) else part
+    return (math.sides, math.signs) if isinstance(math, Math) else math
+
+
 def _conditions(whole: Bench, case: Bench, path: tuple[Expr, ...]) -> list[Expr]:
     """What sets a case apart: the values that it fixes, and each bound that no other implies."""
     if not path:
         return []
     fixed = [call("=", name(w), x) for w, x in case.fixed.items() if w not in whole.fixed]
-    kept = list(path)
-    for condition in path:
+    kept = [sharpened(case, condition) for condition in path]
+    for condition in list(kept):
         others = [c for c in kept if c is not condition]
         if whole.given(*fixed, *others).implies(condition):
             kept = others
     integers = whole.sequent.setting.integers
-    bounds = [plain(whole.public(sharpened(case, c)), integers) for c in kept]
+    bounds = [plain(whole.public(c), integers) for c in kept]
     return [*fixed, *chained(bounds)] or [plain(whole.public(path[-1]), integers)]
 
 

@@ -47,6 +47,7 @@ _DEFINITIONS = r"""\ifcsname urnfit\endcsname\else
     \ifdim\wd0>#1\linewidth\resizebox{#1\linewidth}{!}{\usebox0}\else\usebox0\fi}}
 \fi"""
 _LOOSE = r"""\allowdisplaybreaks\tolerance=2000 \emergencystretch=12em
+\relpenalty=5000 \binoppenalty=9000
 \parindent=0pt \parskip=.6ex plus .3ex \renewcommand{\arraystretch}{1.2}"""
 # Ems in a line: of the page above, and of the narrowest standard class for a fragment.
 _ROOM = {False: 39.0, True: 31.5}

@@ -159,7 +159,8 @@ def _refutation(writer: Writer, verdict: Verdict, witness: Witness, label: str) 
     else:
         for word, value in witness.outcomes:
             kind, _, time = word.partition("@")
-            place.append(quoted(call("=", call(kind, int(time) if time else N), _outcome(value))))
+            which = call(kind, int(time) if time else N)
+            place.append(Math((which, tables.outcome(value)), ("=",)))
         words += [" At ", *listed(place), ", the"] if place else [" The"]
         if claim.formula.op == "and":
             words += [" link", *shown(quoted(link)), "fails: its"]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
+from urnproof.exact.formula import Expr
 from urnproof.proofs.writeup.document import Display, Inline, Math, listed
-from urnproof.proofs.writeup.lines import one_line, width
+from urnproof.proofs.writeup.lines import one_line, side_tex, width
 
 Parts = list[Inline | Display]
 Cite = Callable[[int], list[Inline]]  # how the text names a lemma
@@ -20,6 +21,10 @@ def shown(math: Math, end: str = "") -> Parts:
     if stacked or width(tex) > _INLINE or any(word in tex for word in _TALL):
         return [Display(math, end)]
     return [" ", math, f"{end} "]
+
+
+def is_long(formula: Expr) -> bool:
+    return width(side_tex(formula)) > 3 * _INLINE
 
 
 def displayed(formulas: Sequence[Math], end: str) -> Parts:

@@ -80,7 +80,7 @@ class Law(Written, Mapping[Any, Any]):
     def _repr_latex_(self) -> str:
         from urnproof.proofs.writeup import glances
 
-        return glances.law(self.what, self.rows)
+        return glances.law(self.what, self.n, self.rows)
 
 
 def law(

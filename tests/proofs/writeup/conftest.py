@@ -20,7 +20,7 @@ from urnproof.proofs.search import limit_value
 from urnproof.proofs.search.tidy import public
 from urnproof.proofs.writeup.document import mathematics
 from urnproof.proofs.writeup.lines import one_line
-from urnproof.typeset import ENGINES, compiled
+from urnproof.tex_engine import ENGINES, compiled
 
 OUTCOMES_TRIED = 12
 
