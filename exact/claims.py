@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from urnproof.exact.errors import InputError, nearest
 from urnproof.exact.formula import (
     BINDERS,
+    MOMENTS,
     OUTCOMES,
     RELATIONS,
     STATISTICS,
@@ -99,12 +100,24 @@ def require_statement(claim: Claim) -> None:
         raise InputError(f"{claim.statement} is not a claim: write an equation or an inequality")
 
 
+def _reads_the_run(formula: Expr) -> bool:
+    """Whether a statistic stands outside every P and E of the formula."""
+    if formula.op in (*OUTCOMES, *STATISTICS):
+        return True
+    return formula.op not in MOMENTS and any(map(_reads_the_run, formula.args))
+
+
 def _written_out(formula: Expr, process: Process | None) -> Expr:
     op = formula.op
     if op == "under":
         return call(op, formula.args[0], _written_out(formula.args[1], build(formula.args[0])))
     if op in OUTCOMES + STATISTICS and process is None:
         raise InputError(f"{formula} needs a process: name one with -p")
+    binds = op in BINDERS and process is not None and formula.args[1].value in process.parameters
+    if binds and _reads_the_run(formula.args[0]):
+        raise InputError(
+            f"in {formula}, {formula.args[1]} is also a parameter of the process: rename the index"
+        )
     formula = formula.with_args(_written_out(arg, process) for arg in formula.args)
     if op not in ("a", "balls"):
         return formula

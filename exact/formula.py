@@ -25,6 +25,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 # The numbers of arguments that each function takes.
@@ -53,15 +54,14 @@ class Expr:
         self.args = args
         self.value = value
         self._hash = hash((op, args, value))
-        free = {value} if op == "name" else set()
-        ops, depth = {op}, 0
+        free, ops, depth = frozenset([value] if op == "name" else ()), frozenset([op]), 0
         for position, arg in enumerate(args):
-            bound = position < 2 and op in BINDERS
-            free |= arg.free - {args[1].value} if bound else arg.free
-            ops |= arg.ops
-            depth = max(depth, arg.depth)
-        self.free: frozenset[str] = frozenset(free)  # the names that no binder holds
-        self.ops: frozenset[str] = frozenset(ops)  # every op in the tree
+            own = arg.free - {args[1].value} if op in BINDERS and position < 2 else arg.free
+            free = own if free <= own else free | own
+            ops = arg.ops if ops <= arg.ops else ops | arg.ops
+            depth = arg.depth if arg.depth > depth else depth
+        self.free: frozenset[str] = free  # the names that no binder holds
+        self.ops: frozenset[str] = ops  # every op in the tree
         self.depth: int = depth + 1
 
     def __hash__(self) -> int:
@@ -117,18 +117,22 @@ class Expr:
 
 
 Term = Expr | int | Fraction
+_SMALL = {value: Expr("num", (), Fraction(value)) for value in range(-16, 65)}
 
 
 def num(value: int | Fraction) -> Expr:
+    if type(value) is int and value in _SMALL:
+        return _SMALL[value]
     return Expr("num", (), Fraction(value))
 
 
+@lru_cache(maxsize=1024)
 def name(word: str) -> Expr:
     return Expr("name", (), word)
 
 
 def call(op: str, *args: Term) -> Expr:
-    return Expr(op, tuple(arg if isinstance(arg, Expr) else num(arg) for arg in args))
+    return Expr(op, tuple([arg if isinstance(arg, Expr) else num(arg) for arg in args]))
 
 
 def total(terms: Iterable[Term]) -> Expr:

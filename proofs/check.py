@@ -13,7 +13,7 @@ from urnproof.exact.sorts import NUMBER, sort
 from urnproof.proofs.kernel.rules import Asymmetry, Theorem
 from urnproof.proofs.points import Points, Spot
 from urnproof.proofs.scan import CROSS_CHECK, SEARCH, Scanned, Scanner, at_spot, place, plan_for
-from urnproof.proofs.search import Attempt, derive, is_empty, prove
+from urnproof.proofs.search import BUDGET, Attempt, derive, is_empty, prove
 from urnproof.proofs.verdict import (
     CHECKED,
     PROVED,
@@ -30,6 +30,7 @@ from urnproof.proofs.witness import Found, far_failure, narrowed, replayed, requ
 
 _NO_POINT = "no point of the domain was found, so it may be empty"
 _UNMADE = "a condition has probability 0 at every point tried, so no claim is made there"
+_SHORT_SEARCH = 1_500  # steps
 _SYMMETRY_DRAWS = 4  # `not exchangeable` is tried at the parameter values that allow so many
 
 
@@ -42,13 +43,16 @@ def check_claim(
         raise InputError("up_to must be at least 1")
     if not _has_point(claim):
         return Verdict(UNDECIDED, claim, reason=_NO_POINT)
-    attempt = prove(claim, using)
+    # Enumeration goes first where it is exact: a claim that it fails is worth only a short search.
+    exact = claim.formula.op != "not" and claim.formula.ops.isdisjoint(("lim", "oo"))
+    scanned = Scanner(claim, plan_for(CROSS_CHECK, up_to)).scan() if exact else None
+    attempt = prove(claim, using, _SHORT_SEARCH if scanned and scanned.failure else BUDGET)
     if attempt.theorem is None:
         require_probability(claim)
     if claim.formula.op == "not":
         return _asymmetry(claim, attempt, up_to)
     if attempt.theorem is not None:
-        return _cross_checked(attempt.theorem, up_to)
+        return _cross_checked(attempt.theorem, up_to, scanned)
     verdict = _searched(claim, attempt, up_to)
     if repair and verdict.witness is not None and claim.formula.op != "exchangeable":
         from urnproof.proofs.repair import repaired
@@ -102,10 +106,10 @@ def _require_agreement(claim: Claim, scanned: Scanned) -> None:
         raise InternalError(f"{where}the cross-check contradicts the proof of {claim.statement}")
 
 
-def _cross_checked(theorem: Theorem, up_to: int | None) -> Verdict:
+def _cross_checked(theorem: Theorem, up_to: int | None, scanned: Scanned | None = None) -> Verdict:
     claim = theorem.claim
     try:
-        scanned = Scanner(claim, plan_for(CROSS_CHECK, up_to)).scan()
+        scanned = scanned or Scanner(claim, plan_for(CROSS_CHECK, up_to)).scan()
     except InputError as error:
         raise InternalError(f"{claim.statement} has a proof, but {error}") from None
     _require_agreement(claim, scanned)

@@ -49,7 +49,8 @@ def _tame(formula: Expr, point: Point) -> bool:
     values = [*constants(formula), *(point[word] for word in formula.free)]
     sizes = [abs(ball(x)) for x in values if x != 0 and not isinstance(x, Infinity)]
     slow = not formula.ops.isdisjoint(("log", "harmonic", "digamma", "floor"))
-    return not slow and all(1 / arb(_TAME) <= size <= _TAME for size in sizes)
+    near_one = any(0 < abs(size - 1) < 1 / arb(_TAME) for size in sizes)
+    return not (slow or near_one) and all(1 / arb(_TAME) <= size <= _TAME for size in sizes)
 
 
 def _sequence(formula: Expr, point: Point, read: Read, doublings: int) -> Iterator[Value]:

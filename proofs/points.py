@@ -36,6 +36,7 @@ from urnproof.proofs.landmarks import (
 Spot = dict[str, Any]
 _SIMPLE = "1 2 1/2 0 -1 3 1/3 3/2 2/3 -2 -1/2 5/2 1/4 3/4 7/5 5 1/10 9/10 10 100 1/100 -10 1000"
 _RANK = {plain(Fraction(text)): rank for rank, text in enumerate(_SIMPLE.split())}
+_FRACTIONS = (Fraction(1, 2), Fraction(3, 2))
 _MAX_SAMPLES = 200
 _MAX_TRIALS = 20_000  # of candidates, in a row, that meet the conditions nowhere
 _BLIND_WIDTH = 70  # of the window on an integer that no polynomial places
@@ -187,6 +188,8 @@ class Points:
                 yield from extended(_value(root))
             return
         needed = _cells(cells.roots(level, spot))
+        if zero is None and not any(self._allows({**spot, word: x}, word) for x in _FRACTIONS):
+            needed |= {plain(x + Fraction(side, 2)) for x in needed if x % 1 == 0 for side in (1, -1)}  # so that not every sample is whole
         wanted = max(2, 8 // len(self.reals)) if zero is None else 2
         wanted = len(_RANK) if word in self._blind else wanted
         for value in sorted({*_RANK, *needed}, key=lambda x: (simplicity(x), x)):

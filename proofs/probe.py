@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
@@ -14,11 +14,12 @@ from flint import ctx
 from urnproof.enumerate.budget import Budget
 from urnproof.enumerate.facts import Facts, Joint
 from urnproof.enumerate.laws import Laws
+from urnproof.enumerate.needs import parts
 from urnproof.enumerate.queries import Enumerator, NotMade
 from urnproof.exact import numbers
 from urnproof.exact.errors import LimitError, Undefined, Unevaluated
 from urnproof.exact.evaluate import MAX_TERMS, SIGNS, Point
-from urnproof.exact.formula import OO, Expr, conjuncts
+from urnproof.exact.formula import BINDERS, MOMENTS, OO, Expr, call, conjuncts
 from urnproof.exact.numbers import Infinity, Value
 from urnproof.exact.processes import Process, Removal
 from urnproof.exact.ratio import Poly, Ratio
@@ -90,6 +91,9 @@ class Probe(Enumerator):
         for outcomes, at in self.cases(formula, point):
             try:
                 sides = [tuple(self.side(arg, at) for arg in link.args) for link in links]
+                if any(isinstance(side, Undefined) for pair in sides for side in pair):
+                    for moment in _conditionals(formula):  # a pole may have come before it
+                        self.side(moment, at)
             except NotMade:
                 continue
             for link, pair in zip(links, sides, strict=True):
@@ -116,7 +120,8 @@ class Probe(Enumerator):
         if formula.op in _EXTENDED and not formula.ops.isdisjoint(("oo", "lim")):
             return _extended(formula.op, [self.value(arg, point) for arg in formula.args])
         result = super().value(formula, point)
-        self.spent += numbers.size(result) // _BITS_PER_STEP
+        bits = numbers.size(result)
+        self.spent += bits // (_BITS_PER_STEP // 20 if "stirling" in formula.op else _BITS_PER_STEP)
         return result
 
     def special(self, formula: Expr, point: Point) -> Value:
@@ -164,6 +169,18 @@ class Walker(Probe):
                 return joint
         self.lumped |= bool(facts)
         return super()._joint(laws, facts)
+
+
+def _conditionals(formula: Expr) -> Iterator[Expr]:
+    """For each condition that is always evaluated, a mean that has a value where it can hold."""
+    if formula.op == "under":
+        yield from (call("under", formula.args[0], x) for x in _conditionals(formula.args[1]))
+    elif formula.op in MOMENTS:
+        given = parts(formula)[1]
+        yield from [] if given is None else [call("E", 1, given)]
+    elif formula.op not in (*BINDERS, "if"):
+        for arg in formula.args:
+            yield from _conditionals(arg)
 
 
 def _compared(op: str, sides: tuple[Any, ...]) -> tuple[State, str]:

@@ -32,7 +32,7 @@ from urnproof.proofs import infinite
 from urnproof.proofs.points import Points, Spot
 from urnproof.proofs.probe import PRECISIONS, Probe, State, Walker
 from urnproof.proofs.scan import Failure, Plan, Scanner
-from urnproof.proofs.search import Attempt
+from urnproof.proofs.search import Attempt, is_empty
 from urnproof.proofs.verdict import DIVERGENT, UNDEFINED, UNEQUAL, Side, Witness
 
 _FAR = Plan(2, 1, 10_000, 30_000, 0.005, 3, symbolic=False)
@@ -64,8 +64,8 @@ def require_probability(claim: Claim) -> None:
         return
     drawn = call(">=", call("E", call("K", N)), 0)
     for fault in _faults(process):
-        if fault.free <= set(claim.domain.names):
-            suspect = narrowed(replace(claim, formula=drawn), (fault,))
+        suspect = narrowed(replace(claim, formula=drawn), (fault,))
+        if fault.free <= set(claim.domain.names) and not is_empty(suspect.domain):
             Scanner(suspect, replace(_FAR, effort=_REPLAY_EFFORT)).scan()
 
 

@@ -82,6 +82,8 @@ def _statistic(scope: Scope, formula: Expr) -> Ratio:
             scope.facts.add(scope.norm(last), NONNEGATIVE)
         return count(call(op, c, when), 0)
     labels = [] if own.labels is None else [scope.integer(own.labels)]
+    for size in labels:  # else there is no history, and its bounds would contradict one another
+        scope.require(size, POSITIVE, "the number of labels")
     if op == "X":
         return count(call(op, when), 1, *(labels or [t]))
     blocks = count(call("K", when), 1, t, *labels) if scope.test(t, POSITIVE) else constant(0)
@@ -138,7 +140,7 @@ def _matches(scope: Scope, formula: Expr) -> Ratio:
         raise Stuck(f"the kernel cannot compare {outcome} with {listed}")
     for entry in entries:
         scope.integer(entry)
-    t = time_of(outcome)
+    t = scope.tree(_time(scope, outcome))
     labels = build(scope.setting.process).labels if scope.setting.process else None
     parts = [call("=", t, len(entries) if op == "sequence" else total(entries))]
     for j, entry in enumerate(entries, 1):
@@ -304,9 +306,11 @@ def symmetric(formula: Expr, labels: Expr | None) -> bool:
     """Whether the formula, by its form, reads only the shape at the times that it names."""
     if not readings(formula):
         return True
-    if formula.op in ("sum", "prod") and formula.args[2] == ONE and (found := by_size(formula)):
-        if formula.args[3] == (labels or call("K", found[2])):
-            return symmetric(found[0], labels)
+    if formula.op in BINDERS and labels and formula.args[1].value in labels.free:
+        return False
+    found = by_size(formula) if formula.op in ("sum", "prod") else None
+    if found and formula.args[2:] == (ONE, labels or call("K", found[2])):
+        return symmetric(found[0], labels)
     if formula.op == "N" and formula.args[0].op == "X":  # the size of the block that a draw joins
         return True
     if formula.op in ("N", "X", "sequence", "partition", "sizes"):

@@ -47,6 +47,8 @@ def _transcendental(scope: Scope, tree: Expr, signs: Signs) -> Ratio:
 def _by_definition(scope: Scope, formula: Expr) -> Ratio:
     op, (x, *rest) = formula.op, formula.args
     y = rest[0] if rest else ONE
+    for arg in formula.args:
+        scope.norm(arg)  # a pole in one argument is a pole, whatever the others are
     if op == "harmonic":
         scope.require(scope.integer(x), NONNEGATIVE, "the argument of harmonic")
         j = fresh("j", y.free)
@@ -55,7 +57,6 @@ def _by_definition(scope: Scope, formula: Expr) -> Ratio:
         y = call(op, *rest) if rest[1:] else y
         return scope.norm(call("if", call("<=" if op == "min" else ">=", x, y), x, y))
     if op == "binomial":
-        scope.norm(x)  # a pole in x is a pole, whatever y is
         return scope.norm(call("if", call("<", y, 0), 0, call("ff", x, y) / call("factorial", y)))
     if op == "Beta":
         return scope.norm(call("Gamma", x) * call("Gamma", y) / call("Gamma", x + y))

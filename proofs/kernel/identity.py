@@ -9,7 +9,7 @@ from urnproof.exact.evaluate import SIGNS
 from urnproof.exact.formula import BINDERS, OO, Expr, call, conjuncts, name, substitute, walk
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel import functions, means, polys, ranges  # noqa: F401 (their rules)
-from urnproof.proofs.kernel.limits import Diverges
+from urnproof.proofs.kernel.limits import Diverges, as_limit
 from urnproof.proofs.kernel.polys import constant
 from urnproof.proofs.kernel.scope import Rewriter, Scope
 from urnproof.proofs.kernel.setting import Sequent, Stuck, instance, readings
@@ -40,7 +40,8 @@ def rewriter(lemmas: Sequence[Sequent]) -> Rewriter | None:
     def rewritten(scope: Scope, formula: Expr) -> Expr | None:
         for lemma in lemmas:
             values: dict[str, Expr] = {}
-            if lemma.claim.op == "=" and match(lemma.claim.args[0], formula, values, {}):
+            fits = lemma.claim.op == "=" and lemma.claim.args[0].op in (formula.op, "name")
+            if fits and match(lemma.claim.args[0], formula, values, {}):
                 if claim := applied(scope, lemma, values):
                     return claim.args[1]
         return None
@@ -126,8 +127,8 @@ def _extended(scope: Scope, side: Expr) -> tuple[int, Ratio]:
         return 1 if side == OO else -1, constant(0)
     try:
         return 0, scope.norm(side)
-    except Diverges as diverges:  # a limit turns those inside it into Stuck, so this is its own
-        if side.op == "lim" or (side.op in ("sum", "prod") and side.args[3] == OO):
+    except Diverges as diverges:
+        if diverges.formula == as_limit(side):
             return diverges.sign, constant(0)
         raise
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from urnproof.exact.evaluate import SIGNS
-from urnproof.exact.formula import ONE, OO, Expr, call, walk
+from urnproof.exact.formula import ONE, OO, Expr, call, fresh, walk
 from urnproof.exact.processes import build
 from urnproof.exact.ratio import Poly, Ratio
 from urnproof.proofs.kernel import polys
@@ -57,8 +57,27 @@ def _minus(a: tuple[Ratio, ...], b: tuple[Ratio, ...]) -> tuple[Ratio, ...]:
     return tuple(u - v for u, v in zip(a, b, strict=True))
 
 
+def as_limit(formula: Expr) -> Expr:
+    """An infinite sum or product is the limit of the finite ones."""
+    if formula.op not in ("sum", "prod") or formula.args[3] != OO:
+        return formula
+    last = fresh("m", formula.free | {formula.args[1].value})
+    return Expr("lim", (formula.with_args((*formula.args[:3], last)), last, OO), True)
+
+
 @rule("lim")
 def _limit(scope: Scope, formula: Expr) -> Ratio:
+    try:
+        sign, value = _extended_limit(scope, formula)
+    except Diverges as inner:  # that of a part says nothing of the whole
+        raise Stuck(str(inner)) from None
+    if sign:
+        raise Diverges(formula, sign)
+    return value
+
+
+def _extended_limit(scope: Scope, formula: Expr) -> tuple[int, Ratio]:
+    """(0, value) for a finite limit, and (1, 0) or (-1, 0) for an infinite one."""
     body, bound, target = formula.args
     x = scope.fresh("t" if formula.value else "x")
     if target in (OO, -OO):
@@ -85,9 +104,7 @@ def _limit(scope: Scope, formula: Expr) -> Ratio:
             found.append((sign * (direction > 0), lead.coefficient * (direction == 0)))
     if not found or found[0] != found[-1]:
         raise Stuck(f"cannot show that {formula} is the same from both sides")
-    if found[0][0]:
-        raise Diverges(formula, found[0][0])
-    return found[0][1]
+    return found[0]
 
 
 def _eventually(scope: Scope, relation: Expr, x: Expr, whole: bool) -> bool:
@@ -105,8 +122,6 @@ def leading(scope: Scope, body: Expr, x: Expr, whole: bool) -> Lead:
         try:
             value = inner.norm(body)
             break
-        except Diverges as diverges:
-            raise Stuck(str(diverges)) from None
         except Split as split:
             if x.value not in split.condition.free:
                 raise

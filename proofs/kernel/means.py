@@ -74,6 +74,7 @@ def determines(scope: Scope, outcome: Expr, formula: Expr, *, later: bool = Fals
 
 def _outcome_probability(scope: Scope, process: Expr, outcome: Expr, given: list[Expr]) -> Ratio:
     t = scope.integer(time_of(outcome))
+    scope.require(t, NONNEGATIVE, "the time")
     require_probability(scope, process, t)
     whole = call("under", process, call("P", call(outcome.op, scope.tree(t))))
     if not given:

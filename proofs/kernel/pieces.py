@@ -38,6 +38,10 @@ def pieces(
     inside = scope.given(condition)
     on = pieces(inside, body, varies, depth + 1)
     off = pieces(scope.given(negation(condition)), body, varies, depth + 1)
+    if condition.op != "=" and not all(scope.proves(call("=", f, f)) for c, f in off if not c):
+        # It has a value only where the condition fails, so the two cases change places.
+        condition = call(">" if condition.op == ">=" else ">=", *condition.args[::-1])
+        inside, on, off = scope.given(condition), off, on
     both = [(c, -f) for c, f in off if not (c and inside.proves(negation(call("and", *c))))]
     return off + [((condition, *conditions), formula) for conditions, formula in on + both]
 

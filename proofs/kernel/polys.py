@@ -13,8 +13,26 @@ from urnproof.exact.ratio import Poly, Ratio, fraction
 WIDTH, FIRST_INTEGER = 96, 64  # the generators from the second number on stand for integers
 RING = fmpq_mpoly_ctx.get(tuple(f"x{i}" for i in range(WIDTH)), "lex")
 GENERATORS = RING.gens()
+VARIABLES = tuple(map(Ratio, GENERATORS))
 Monomial = tuple[tuple[int, int], ...]  # (generator, exponent) pairs
 T = TypeVar("T")
+
+
+_texts: dict[int, tuple[str, Poly]] = {}  # by id, which holding the polynomial keeps its own
+
+
+def text(poly: Poly) -> str:
+    """What stands for a polynomial as a key, since FLINT's do not hash."""
+    found = _texts.get(id(poly))
+    if found is None:
+        if len(_texts) > 20_000:
+            _texts.clear()
+        found = _texts[id(poly)] = str(poly), poly
+    return found[0]
+
+
+def key(value: Ratio) -> tuple[str, str]:
+    return text(value.top), "1" if value.bottom.is_one() else text(value.bottom)
 
 
 def cached(function: Callable[[Poly], T]) -> Callable[[Poly], T]:
@@ -22,12 +40,12 @@ def cached(function: Callable[[Poly], T]) -> Callable[[Poly], T]:
 
     @wraps(function)
     def lookup(poly: Poly) -> T:
-        key = str(poly)
-        if key not in known:
+        found = known.get(own := text(poly))
+        if found is None:
             if len(known) > 50_000:
                 known.clear()
-            known[key] = function(poly)
-        return known[key]
+            found = known[own] = function(poly)
+        return found
 
     return lookup
 
@@ -52,7 +70,8 @@ def generators(poly: Poly) -> frozenset[int]:
 
 
 def support(value: Ratio) -> frozenset[int]:
-    return generators(value.top) | generators(value.bottom)
+    above = generators(value.top)
+    return above if value.bottom.is_one() else above | generators(value.bottom)
 
 
 @cached

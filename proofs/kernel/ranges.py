@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from math import prod
 
-from urnproof.exact.formula import OO, Expr, call, fresh
+from urnproof.exact.formula import OO, Expr, call
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel import polys
 from urnproof.proofs.kernel.blocks import over_blocks
 from urnproof.proofs.kernel.functions import power, rising, small
+from urnproof.proofs.kernel.limits import as_limit
 from urnproof.proofs.kernel.polys import constant
 from urnproof.proofs.kernel.scope import Scope, rule
 from urnproof.proofs.kernel.setting import Split, Stuck, instance, readings
@@ -45,10 +46,7 @@ class Range:
 def _ranged(scope: Scope, formula: Expr) -> Ratio:
     body, index, low, high = formula.args
     if high == OO:
-        last = fresh("m", formula.free | {index.value})
-        return scope.norm(
-            Expr("lim", (formula.with_args((body, index, low, last)), last, OO), True)
-        )
+        return scope.norm(as_limit(formula))
     j = scope.fresh("j")
     if j.value in body.free - {index.value}:
         raise Stuck(f"{j} is not a name of this setting")

@@ -21,8 +21,9 @@ from urnproof.proofs.kernel.goal import almost_surely, goal, narrowed, unequal_o
 from urnproof.proofs.kernel.identity import Reduction, applied, reduce, rewriter
 from urnproof.proofs.kernel.laws import chain_rule, counts, law_of, parts_of_law, relabelling, total_probability
 from urnproof.proofs.kernel.means import determines
-from urnproof.proofs.kernel.scope import RELATION, Scope, negation, within
-from urnproof.proofs.kernel.setting import Exhausted, Sequent, Stuck, Work, instance, readings
+from urnproof.proofs.kernel.moves import require_probability
+from urnproof.proofs.kernel.scope import RELATION, Scope, by_cases, negation, within
+from urnproof.proofs.kernel.setting import Exhausted, Sequent, Stuck, Work, instance, readings, times
 from urnproof.proofs.kernel.signs import NONNEGATIVE, POSITIVE
 
 REPLAY_STEPS = 5_000_000
@@ -53,6 +54,8 @@ class Telescoping:
 
     def premise(self, sequent: Sequent) -> Sequent:
         j = self.index
+        if j.op != "name":
+            raise Stuck(f"{j} is not an index")
         if any(j.value in x.free for x in (self.low, self.high, *(c for c, _ in self.terms))):
             raise Stuck(f"a coefficient or a limit depends on {j}")
         setting = sequent.setting.binding(j.value).given(between(self.low, j, self.high))
@@ -177,6 +180,7 @@ def replay(claim: Claim, proof: Proof, work: Work | None = None) -> Theorem:
         raise Stuck("the last lemma is not the claim")
     shown = []
     try:
+        _require_process(proof[-1].sequent, work)
         for position, lemma in enumerate(proof):
             checker = Checker([earlier.sequent for earlier in proof[:position]], work)
             checker.lemma(lemma, last=position == len(proof) - 1)
@@ -184,6 +188,19 @@ def replay(claim: Claim, proof: Proof, work: Work | None = None) -> Theorem:
     except (Exhausted, RecursionError, InputError, Undefined) as error:
         raise Stuck(f"the check did not finish: {error or 'too many steps'}") from None
     return Theorem(claim, proof, tuple(shown), _SEAL)
+
+
+def _require_process(claim: Sequent, work: Work) -> None:
+    """What holds of every history says nothing where the rule gives them no probabilities."""
+    process = claim.setting.process
+
+    def valid(scope: Scope) -> None:
+        for time in times(claim.claim):
+            assert process is not None
+            require_probability(scope, process, scope.integer(time))
+
+    if process is not None and readings(claim.claim):
+        by_cases(claim.setting, work, valid)
 
 
 class Checker:
@@ -227,7 +244,7 @@ class Checker:
             for reduction in self.reductions(sequent, step):
                 scope = reduction.scope
                 if not reduction.holds:
-                    raise Stuck(f"{scope.tree(reduction.rest)} is left over")
+                    raise Stuck("the sides do not reduce to one form")
                 shown = (call(RELATION[signs], scope.tree(v), 0) for v, signs in scope.conditions)
                 self.side_conditions += shown
         elif isinstance(step, Evaluation):

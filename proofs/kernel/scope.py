@@ -43,7 +43,7 @@ class Table:
     labels: dict[int, str] = field(default_factory=dict)
     index: dict[tuple[Expr, bool], int] = field(default_factory=dict)
     integers: set[int] = field(default_factory=set)
-    written: dict[str, Expr] = field(default_factory=dict)
+    written: dict[Hashable, Expr] = field(default_factory=dict)
 
 
 def within(
@@ -105,6 +105,7 @@ class Scope:
         self.solved: dict[Expr, Expr] = {}  # generators that an equality has removed
         self.divisors: tuple[Expr, ...] = ()  # of those solutions, shown not to vanish
         self.conditions: list[tuple[Ratio, Signs]] = []  # the side conditions that were shown
+        self.reading: frozenset[Expr] = frozenset()  # assumptions that are being put in normal form
         for word in setting.names:  # numbered in a fixed order, so that known signs are reused
             self.generator(name(word), integer=word in setting.integers)
         self._reset()
@@ -138,6 +139,7 @@ class Scope:
         waiting = [*self.pending, *(part for c in conditions for part in conjuncts(c))]
         while True:
             self.pending = [c for c in waiting if not self._record(c)]
+            self.work.spend(len(self.facts.bounds) ** 2 // 32)
             self.facts.sharpen()
             self.empty = self.facts.empty()
             if not self.empty and any(map(self._solve, self.facts.equalities())):
@@ -147,6 +149,9 @@ class Scope:
             waiting = self.pending
 
     def _record(self, condition: Expr) -> bool:
+        if condition in self.reading:  # a scope inside it has asked for it again
+            return False
+        self.reading |= {condition}
         try:
             if condition.op == "not":
                 return self._record(negation(condition.args[0]))
@@ -158,6 +163,8 @@ class Scope:
             self.facts.add(self.gap(condition), frozenset(SIGNS[condition.op]))
         except Stuck:
             return False
+        finally:
+            self.reading -= {condition}
         return True
 
     def _solve(self, zero: Poly) -> bool:
@@ -203,7 +210,7 @@ class Scope:
                     raise Stuck("the formulas have too many different parts")
                 table.integers.update([x] * integer)
                 table.index[tree, integer], table.trees[x], table.labels[x] = x, tree, str(tree)
-            value = Ratio(polys.GENERATORS[table.index[tree, integer]])
+            value = polys.VARIABLES[table.index[tree, integer]]
         if signs != ANY:
             self.facts.add(value, signs)
         return value
@@ -219,7 +226,7 @@ class Scope:
 
     def tree(self, value: Ratio) -> Expr:
         """The factored formula of a value. It does not depend on the order of the generators."""
-        key = repr(value)
+        key = polys.key(value)
         if key not in self.table.written:
             scale, parts = polys.factored(value)
             written = []
@@ -267,7 +274,7 @@ class Scope:
     # Side conditions
 
     def signs(self, value: Ratio) -> Signs:
-        self.work.spend()
+        self.work.spend(1 + len(self.facts.bounds) // 16)
         return self.facts.signs(value)
 
     def is_integer(self, value: Ratio) -> bool:
@@ -357,15 +364,15 @@ class Scope:
         return None if found is None else self.norm(found)
 
     def norm(self, formula: Expr) -> Ratio:
-        if formula not in self.memo:
-            self.work.spend()
+        value = self.memo.get(formula)
+        if value is None:
             if formula.op not in RULES:
                 raise Stuck(f"the kernel has no rule for {formula}")
-            value = self.rewritten(formula)
+            value = self.rewritten(formula) if self.rewriter else None
             value = RULES[formula.op](self, formula) if value is None else value
-            self.work.spend((len(value.top) + len(value.bottom)) // 8)
-            self.memo[formula] = self.reduced(value)
-        return self.memo[formula]
+            self.work.spend(1 + (len(value.top) + len(value.bottom)) // 8)
+            value = self.memo[formula] = self.reduced(value) if self.roots else value
+        return value
 
 
 def rule(*ops: str) -> Callable[[Callable[[Scope, Expr], Ratio]], Callable[[Scope, Expr], Ratio]]:

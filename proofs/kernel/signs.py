@@ -7,58 +7,79 @@ the signs of the factors, and the signs of the coefficients when expanded about 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import product
 from math import gcd, lcm
 
+from urnproof.exact.errors import LimitError
 from urnproof.exact.ratio import Poly, Ratio
 from urnproof.proofs.kernel import polys
-from urnproof.proofs.kernel.polys import FIRST_INTEGER, GENERATORS, Monomial
+from urnproof.proofs.kernel.polys import FIRST_INTEGER, GENERATORS, WIDTH, Monomial
 
 Signs = frozenset[int]
 ANY, POSITIVE, NEGATIVE = frozenset({-1, 0, 1}), frozenset({1}), frozenset({-1})
 ZERO, NONZERO, NONNEGATIVE = frozenset({0}), frozenset({-1, 1}), frozenset({0, 1})
 # A row says that sum(coefficient * variable) + constant is >= 0, or > 0 if it is strict.
-Variable = tuple[Monomial, bool]  # and whether it is an integer
-Row = tuple[tuple[tuple[Variable, int], ...], int, bool]
-_MAX_ROWS, _MAX_EXPANSIONS, _MAX_TERMS = 300, 150, 200
+# A variable is the code of a monomial. It is odd if the monomial is an integer.
+Row = tuple[tuple[tuple[int, int], ...], int, bool]
+_MAX_ROWS, _MAX_EXPANSIONS, _MAX_TERMS = 100, 150, 200
+_PLACE = 1 << 24  # above every exponent
 
 
-def _row(coefficients: dict[Variable, int], constant: int, strict: bool) -> Row:
-    items = sorted(item for item in coefficients.items() if item[1])
-    if all(whole for (_, whole), _ in items):
-        common = gcd(*(c for _, c in items)) or 1
-        return tuple((v, c // common) for v, c in items), (constant - strict) // common, False
-    common = gcd(constant, *(c for _, c in items))
-    return tuple((v, c // common) for v, c in items), constant // common, strict
+def _variable(monomial: Monomial) -> int:
+    code = 0
+    for x, power in monomial:
+        if power >= _PLACE:
+            raise LimitError("an exponent is too large")
+        code = (code * WIDTH + x) * _PLACE + power
+    return 2 * code + all(x >= FIRST_INTEGER for x, _ in monomial)
 
 
-@lru_cache(maxsize=50_000)
-def _impossible(rows: frozenset[Row]) -> bool:
-    if any(not items and constant < 0 for items, constant, _ in rows):
-        return True
-    below: dict[Variable, list[tuple[int, Row]]] = {}
-    above: dict[Variable, list[tuple[int, Row]]] = {}
-    for row in rows:
-        for v, c in row[0]:
-            (below if c > 0 else above).setdefault(v, []).append((abs(c), row))
-    one_sided = below.keys() ^ above.keys()  # such a variable can satisfy all its rows
-    if one_sided:
-        return _impossible(frozenset(r for r in rows if not any(v in one_sided for v, _ in r[0])))
-    if not below or len(rows) > _MAX_ROWS:
-        return False
-    # Reals go first, so that what they imply for the integers is rounded.
-    v = min(below, key=lambda v: (v[1], len(below[v]) * len(above[v]), v))
-    rest = {row for row in rows if all(u != v for u, _ in row[0])}
-    for a, low in below[v]:
-        for b, high in above[v]:
+@lru_cache(maxsize=10_000)
+def _monomial(variable: int) -> Monomial:
+    if variable < 2:
+        return ()
+    rest, power = divmod(variable // 2, _PLACE)
+    return (*_monomial(rest // WIDTH * 2), (rest % WIDTH, power))
+
+
+def _row(coefficients: dict[int, int], constant: int, strict: bool) -> Row:
+    items = sorted([item for item in coefficients.items() if item[1]])
+    common = gcd(*coefficients.values())
+    if all([v & 1 for v, _ in items]):
+        constant, strict, common = constant - strict, False, common or 1
+    else:
+        common = gcd(constant, common)
+    items = items if common == 1 else [(v, c // common) for v, c in items]
+    return tuple(items), constant // common, strict
+
+
+def _impossible(rows: Collection[Row]) -> bool:
+    while True:
+        if any([constant < 0 for items, constant, _ in rows if not items]):
+            return True
+        below: dict[int, list[tuple[int, Row]]] = {}
+        above: dict[int, list[tuple[int, Row]]] = {}
+        for row in rows:
+            for v, c in row[0]:
+                (below if c > 0 else above).setdefault(v, []).append((abs(c), row))
+        if one_sided := below.keys() ^ above.keys():  # such a variable can satisfy all its rows
+            rows = [row for row in rows if one_sided.isdisjoint([v for v, _ in row[0]])]
+            continue
+        if not below or len(rows) > _MAX_ROWS:
+            return False
+        # Reals go first, so that what they imply for the integers is rounded.
+        v = min([(v & 1, len(below[v]) * len(above[v]), v) for v in below])[2]
+        rest = set(rows).difference([row for _, row in below[v] + above[v]])
+        for (a, low), (b, high) in product(below[v], above[v]):
             combined = {u: b * c for u, c in low[0]}
             for u, c in high[0]:
                 combined[u] = combined.get(u, 0) + a * c
             rest.add(_row(combined, b * low[1] + a * high[1], low[2] or high[2]))
-    return _impossible(frozenset(rest))
+        # Of rows that differ only in their constants, the tightest says it all.
+        rows = {row[0]: row for row in sorted(rest, key=lambda r: (-r[1], r[2]))}.values()
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +88,11 @@ class Bound:
 
     row: Row
     generators: frozenset[int]
+    rows: tuple[Row, ...]  # the row, and that each square in it is at least 0
 
     @cached_property
     def poly(self) -> Poly:
-        terms = (c * polys.monomial(m) for (m, _), c in self.row[0])
+        terms = (c * polys.monomial(_monomial(v)) for v, c in self.row[0])
         return sum(terms, polys.constant(self.row[1]).top)
 
     @cached_property
@@ -94,8 +116,8 @@ def _bounds(poly: Poly) -> dict[tuple[int, bool], Bound]:
     """side * poly >= 0, or > 0, by side and strictness. Integer bounds are rounded."""
     parts = polys.terms(poly)
     scale = lcm(*(c.denominator for _, c in parts))
-    whole = {(m, all(x >= FIRST_INTEGER for x, _ in m)): int(c * scale) for m, c in parts}
-    constant, found = whole.pop(((), True), 0), {}
+    whole = {_variable(m): int(c * scale) for m, c in parts}
+    constant, found = whole.pop(_variable(()), 0), {}
     for side, strict in product((1, -1), (False, True)):
         row = _row({v: side * c for v, c in whole.items()}, side * constant, strict)
         found[side, strict] = _bound(row)
@@ -104,14 +126,26 @@ def _bounds(poly: Poly) -> dict[tuple[int, bool], Bound]:
 
 @lru_cache(maxsize=100_000)
 def _bound(row: Row) -> Bound:
-    return Bound(row, frozenset(x for (m, _), _ in row[0] for x, _ in m))
+    monomials = {v: _monomial(v) for v, _ in row[0]}
+    squares = (v for v, m in monomials.items() if all(power % 2 == 0 for _, power in m))
+    generators = frozenset(x for m in monomials.values() for x, _ in m)
+    return Bound(row, generators, (row, *((((v, 1),), 0, False) for v in squares)))
 
 
 @lru_cache(maxsize=100_000)
 def _contradict(bounds: frozenset[Bound]) -> bool:
-    rows = {bound.row for bound in bounds}
-    squares = {v for row in rows for v, _ in row[0] if all(power % 2 == 0 for _, power in v[0])}
-    return _impossible(frozenset(rows | {(((v, 1),), 0, False) for v in squares}))
+    return _impossible({row for bound in bounds for row in bound.rows})
+
+
+@lru_cache(maxsize=20_000)
+def _connected(bounds: frozenset[Bound], generators: frozenset[int]) -> frozenset[Bound]:
+    """The bounds that bear on these generators, directly or through others."""
+    while True:
+        near = [bound for bound in bounds if not generators.isdisjoint(bound.generators)]
+        wider = generators.union(*[bound.generators for bound in near])
+        if wider == generators:
+            return frozenset(near)
+        generators = wider
 
 
 def _linear(bounds: frozenset[Bound], poly: Poly) -> Signs:
@@ -191,7 +225,7 @@ class Facts:
     def __init__(self) -> None:
         self.bounds: dict[Bound, None] = {}  # in the order in which they came
         self.nonzero: dict[str, Poly] = {}  # irreducible
-        self._added: set[tuple[str, Signs]] = set()
+        self._added: set[tuple[object, Signs]] = set()
 
     def copy(self) -> Facts:
         other = Facts()
@@ -201,7 +235,7 @@ class Facts:
 
     def add(self, value: Ratio, allowed: Signs) -> None:
         """Record that the value has one of these signs."""
-        if (key := (repr(value), allowed)) in self._added:
+        if (key := (polys.key(value), allowed)) in self._added:
             return
         self._added.add(key)
         poly = value.top * value.bottom
@@ -231,16 +265,12 @@ class Facts:
     def equalities(self) -> list[Poly]:
         """The bounds that can only hold with equality."""
         weak = [bound for bound in self.bounds if not bound.row[2] and bound.generators]
+        if not _contradict(frozenset([*self.bounds, *(bound.stricter for bound in weak)])):
+            return []
         return [bound.poly for bound in weak if self._excludes(bound.stricter)]
 
     def _near(self, generators: frozenset[int]) -> frozenset[Bound]:
-        """The bounds that bear on these generators, directly or through others."""
-        while True:
-            near = [bound for bound in self.bounds if not generators.isdisjoint(bound.generators)]
-            wider = generators.union(*(bound.generators for bound in near))
-            if wider == generators:
-                return frozenset(near)
-            generators = wider
+        return _connected(frozenset(self.bounds), generators)
 
     def _excludes(self, bound: Bound) -> bool:
         return _contradict(self._near(bound.generators) | {bound})
@@ -258,17 +288,13 @@ class Facts:
         return any(_linear(self._near(polys.generators(p)), p) <= ZERO for p in parts)
 
     def _of(self, poly: Poly) -> Signs:
-        if poly.is_constant():
-            lead = poly.leading_coefficient()
-            return POSITIVE if lead > 0 else NEGATIVE if lead < 0 else ZERO
         if len(poly) > 20 * _MAX_TERMS:
             return ANY
-        simple = poly.total_degree() == 1 and not self.nonzero
-        content, parts = (1, ((poly, 1),)) if simple else polys.factors(poly)
-        found = POSITIVE if content > 0 else NEGATIVE
+        content, parts = polys.factors(poly) if poly else (0, ())
+        found = POSITIVE if content > 0 else NEGATIVE if content else ZERO
         for factor, power in parts:
             own = _signs(factor)(self._near(polys.generators(factor)))
-            own -= ZERO if self.nonzero and str(factor) in self.nonzero else set()
+            own -= ZERO if polys.text(factor) in self.nonzero else set()
             found = frozenset(a * b**power for a in found for b in own)
         if len(found) > 1 and len(parts) > 1:
             found &= _linear(self._near(polys.generators(poly)), poly)

@@ -1,6 +1,7 @@
-"""The search for proofs and closed forms. It is not trusted: the kernel checks all that it finds."""
+"""The search for proofs and closed forms. It is not trusted: the kernel checks what it finds."""
 
 from urnproof.proofs.search.attempts import (
+    BUDGET,
     Attempt,
     Case,
     Derived,
@@ -10,4 +11,4 @@ from urnproof.proofs.search.attempts import (
     prove,
 )
 
-__all__ = ["Attempt", "Case", "Derived", "derive", "is_empty", "limit_value", "prove"]
+__all__ = ["BUDGET", "Attempt", "Case", "Derived", "derive", "is_empty", "limit_value", "prove"]

@@ -10,7 +10,7 @@ from itertools import permutations
 from urnproof.exact.claims import Claim, Domain
 from urnproof.exact.errors import InputError, Undefined, Unevaluated
 from urnproof.exact.evaluate import Point, evaluate
-from urnproof.exact.formula import Expr, N, call, substitute, walk
+from urnproof.exact.formula import BINDERS, Expr, N, call, substitute, walk
 from urnproof.exact.numbers import Value, as_formula
 from urnproof.exact.processes import Process
 from urnproof.proofs.kernel.goal import explicit, goal, narrowed
@@ -119,6 +119,8 @@ def _closed(prover: Prover, claim: Claim) -> Expr | None:
     def replaced(formula: Expr, setting: Setting) -> Expr:
         if formula.op == "under":
             return piecewise(setting, formula, 6)
+        if formula.op in BINDERS and formula.args[1].value in setting.names:
+            raise Stuck("what is assumed of a name does not hold where it is bound")
         return formula.with_args(replaced(arg, setting) for arg in formula.args)
 
     with suppress(*_GIVING_UP):
@@ -163,7 +165,7 @@ def derive(claim: Claim, work: Work | None = None) -> Derived:
             if len(cases) == _MAX_CASES:
                 raise Stuck("there are too many special cases")
             if not is_empty(_narrower(claim, conditions).domain):
-                case, taken = _derive_case(prover, _narrower(claim, conditions))
+                case, taken = _derive_case(prover, _narrower(claim, conditions), bool(conditions))
                 cases.append(case)
                 waiting += [(*conditions, *taken[:k], negation(c)) for k, c in enumerate(taken)]
         except _GIVING_UP as error:
@@ -178,7 +180,7 @@ def _narrower(claim: Claim, conditions: Sequence[Expr]) -> Claim:
     return replace(claim, domain=domain)
 
 
-def _derive_case(prover: Prover, claim: Claim) -> tuple[Case, list[Expr]]:
+def _derive_case(prover: Prover, claim: Claim, special: bool) -> tuple[Case, list[Expr]]:
     """The formula at the generic points of the domain, and the conditions that it needs."""
     sequent = goal(claim)
     raw, taken = prover.value_of(sequent)
@@ -210,8 +212,28 @@ def _derive_case(prover: Prover, claim: Claim) -> tuple[Case, list[Expr]]:
             if (wider := proved(fewer)).theorem:
                 needed, attempt = fewer, wider
     if attempt.theorem is None:
-        raise Stuck(attempt.reason)
+        raise Stuck("the form that was guessed could not be proved")
+    stated = attempt.theorem.claim.domain
+    if (needed or special) and (plainer := _merged(stated, claim.process)) != stated:
+        same = _attempt(prover, replace(attempt.theorem.claim, domain=plainer))
+        attempt = same if same.theorem else attempt
+    assert attempt.theorem is not None
     return Case(formula, attempt.theorem.claim, attempt.theorem), needed
+
+
+def _merged(domain: Domain, process: Process | None) -> Domain:
+    """The domain of a case, with x >= 0 and x != 0 as x > 0, and no bound that the rest imply."""
+    conditions = list(domain.conditions)
+    for unequal in [c for c in conditions if c.op == "!="]:
+        for place, bound in enumerate(conditions):
+            if bound.op in ("<=", ">=") and set(bound.args) == set(unequal.args):
+                conditions[place] = Expr(bound.op[0], bound.args)
+    for condition in conditions[::-1]:
+        rest = [c for c in conditions if c != condition]
+        kept = condition in (call(">=", N, 1), *(process.horizon if process else ()))
+        if not kept and is_empty(replace(domain, conditions=(*rest, negation(condition)))):
+            conditions = rest
+    return replace(domain, conditions=tuple(conditions))
 
 
 def _recurrence(claim: Claim) -> Expr | None:

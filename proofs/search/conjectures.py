@@ -251,7 +251,8 @@ def _generalised(
     def named(stem: str, index: Expr) -> Expr:
         if readings(index) or (index.op == "num" and (stem in "jt" or index.value <= large)):
             return index
-        if stem in "ik" and not when[1:] and (lag := _behind(index, time)) is not None:
+        alone = not when[1:] and _degree(atom) == 1
+        if stem in "ik" and alone and (lag := _behind(index, time)) is not None:
             return N - lag if lag else N
         taken = names_in(process) | kept | {word.value for word in chosen.values()} | {"n"}
         options = ({"i": "ijl", "k": "kml", "j": "jl", "t": "mt"}[stem], stem)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import product as tuples
 from typing import TYPE_CHECKING
 
-from urnproof.exact.formula import BINDERS, Expr, call, name, substitute, total, walk
+from urnproof.exact.formula import BINDERS, Expr, call, name, substitute, total
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel import polys
 from urnproof.proofs.kernel.identity import Reduction, applied, rewriter
@@ -17,9 +17,9 @@ from urnproof.proofs.kernel.rules import Cases, Checker, Identity, Step, Telesco
 from urnproof.proofs.kernel.scope import RELATION, Scope, negation, within
 from urnproof.proofs.kernel.setting import Sequent, Split, Stuck, readings
 from urnproof.proofs.kernel.signs import NONNEGATIVE, ZERO
-from urnproof.proofs.search.generic import factors_of, means_in
-from urnproof.proofs.search.telescope import MARGINS, common_index, relations
-from urnproof.proofs.search.tidy import public, tidy
+from urnproof.proofs.search.generic import means_in
+from urnproof.proofs.search.telescope import MARGINS, common_index, lower_moments, relations
+from urnproof.proofs.search.tidy import both_sides, public, tidy
 
 if TYPE_CHECKING:
     from urnproof.proofs.search.prover import Prover
@@ -179,8 +179,6 @@ class _Leaf:
             if atom in self.tried or not self.plan.derive:
                 continue
             self.tried.add(atom)
-            if self.plan.induction and _too_general(atom, self.plan.induction[0].claim):
-                raise Stuck(f"the induction does not close without {atom.args[1]}")
             try:
                 index = self.prover.closed_form(atom, self.sequent.setting, self.step.rewrites)
             except Stuck as stuck:
@@ -227,7 +225,10 @@ class _Leaf:
                 self.step = replace(self.step, uses=(*self.step.uses, Use(index)))
                 return
         shown = str(public(left.claim, self.sequent.setting.process))
-        raise Stuck(f"cannot show that {shown if len(shown) < 200 else 'the remainder vanishes'}")
+        case = [both_sides(c) for c in self.sequent.setting.assumptions[-1:] if "under" not in c.ops]
+        if not left.claim.free or len(shown) > 100:
+            raise Stuck(f"the sides do not reduce to one form{f' where {case[0]}' if case else ''}")
+        raise Stuck(f"cannot show that {shown}")
 
     def _as_lemma(self, claim: Expr) -> Sequent:
         setting = self.sequent.setting
@@ -250,6 +251,9 @@ class _Leaf:
             j, summands = common_index(atoms, setting.names)
             try:
                 found = relations(setting, self.prover.work, summands, j, (low, high), rules)
+                if not found and (lower := lower_moments(summands, j)):
+                    summands += lower
+                    found = relations(setting, self.prover.work, summands, j, (low, high), rules)
             except Stuck:
                 continue
             for relation in found:
@@ -306,20 +310,6 @@ def _meets(scope: Scope, keys: list[Expr], values: dict[str, Expr], wanted: set[
             if polys.support(scope.norm(substitute(key, values))) & wanted:
                 return True
     return False
-
-
-def _too_general(atom: Expr, claim: Expr) -> bool:
-    """Whether a closed form for this mean would settle the claim without its own induction."""
-    counts = (
-        [f for f in factors_of(atom) if f.op == "Z"]
-        if atom.op == "under" and not readings(atom)
-        else []
-    )
-    return (
-        len(counts) > 1
-        and any(f.args[0].free for f in counts)
-        and any(x.op in ("Var", "Cov") for x in walk(claim))
-    )
 
 
 def _hints(left: Reduction, trees: list[Expr]) -> Iterator[Expr]:

@@ -197,8 +197,11 @@ class Prover:
                     raise _NO_STRATEGY
                 return self.add(Lemma(sequent, AlmostSure(self.claim(almost_surely(sequent)))))
 
-            return self._first([partial(self._checked, sequent, ChainRule()), derived, surely])
-        if given or not means_in(claim) or claim.op != "=" or "lim" in claim.ops:
+            return self._first([partial(self._checked, sequent, ChainRule()), direct, derived, surely])
+        # The covariance of counts with a free size closes only in a wider family than its own.
+        spreads = (x for x in walk(claim) if x.op in ("Var", "Cov"))
+        narrow = any(x.op == "Z" and x.args[0].free for spread in spreads for x in walk(spread))
+        if given or narrow or not means_in(claim) or claim.op != "=" or "lim" in claim.ops:
             return self._first([derived, *inductions])
         return self._first([direct, *inductions, derived, partial(self._widened, sequent)])
 
