@@ -42,7 +42,7 @@ from urnproof.exact.text import (
 # The names that LaTeX has a command for.
 _VARIANTS = "varepsilon vartheta varphi varrho ell Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
 LETTERS = frozenset({*GREEK, *_VARIANTS.split()})
-SIGNS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge", "~": r"\sim", "->": r"\to"}
+SIGNS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge", "~": r"\sim", "~=": r"\approx", "->": r"\to"}
 _HEADS = {"P": r"\mathbb{P}", "E": r"\mathbb{E}", "Gamma": r"\Gamma", "Beta": r"\mathrm{B}"}
 _HEADS |= {"digamma": r"\operatorname{\psi}", "a": "a"}
 _HEADS |= {op: "\\" + op for op in ("log", "exp", "min", "max")}

@@ -22,7 +22,7 @@ class Symbol:
 
 @dataclass(frozen=True)
 class Math:
-    """Sides joined by relations, by "->", or by "~" for a ratio that tends to 1.
+    """Sides joined by relations, by "->" or "~=" (rounded), or by "~" for a ratio that tends to 1.
 
     With a `setting`, the document asserts them at each of its points, and each of `checked` is
     the kernel's own form of the side in the same place. Without one, they are only quoted.

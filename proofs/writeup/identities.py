@@ -88,7 +88,7 @@ class _Relation:
         bench, right = self.bench, self.sides[-1]
         sums = [x for step in bench.step.telescopings for x in closing.telescoping(bench, step)]
         # A sum that recurs by telescoping needs that first. A mean recurs by the rule.
-        first = sums if not any(means.moments(self.sides[0])) else []
+        first = sums if "sum" in self.sides[0].ops and not any(means.moments(self.sides[0])) else []
         later = [] if first else sums
         words, ends = list(first), []
         for place in range(len(self.sides)):
@@ -192,9 +192,11 @@ class _Relation:
         """Where the first equality of a side comes from, as words that lead up to it."""
         bench, atoms = self.bench, list(means.moments(side))
         if not atoms:
-            if bench.step.telescopings:
+            if bench.step.telescopings and "sum" in side.ops:
                 return ["With the terms at the ends, this gives"]
-            return ["Splitting off the last term gives" if "sum" in side.ops else "By definition,"]
+            if side.ops.isdisjoint(("sum", "prod")):
+                return ["By definition,"]
+            return [f"Splitting off the last {'term' if 'sum' in side.ops else 'factor'} gives"]
         if given := [atom for atom in atoms if means.is_conditional(atom)]:
             if not ruled.ops.isdisjoint(MOMENTS):
                 return ["By the definition of conditioning,"]

@@ -16,7 +16,7 @@ from urnproof.proofs.writeup.bench import Bench
 from urnproof.proofs.writeup.document import Display, Math, Symbol
 from urnproof.proofs.writeup.lines import side_tex
 from urnproof.proofs.writeup.moves import COLOURS_SHOWN, Move, moves, unused
-from urnproof.proofs.writeup.neat import alike, factors, neat
+from urnproof.proofs.writeup.neat import alike, factors, neat, size
 from urnproof.proofs.writeup.wording import Cite, Parts, shown
 
 _OUTCOMES = {
@@ -48,6 +48,9 @@ def chain_rule(bench: Bench) -> Parts:
     for place, move in enumerate(each):
         case = later.given(*move.known)
         value = case.value(case.public(move.chance)) or case.public(move.chance)
+        if isinstance(rule, Urn):  # the kernel writes the last colour as the rest of the draws
+            count, weight = map(case.public, move.chance.args)
+            value = min(value, neat(count / (case.value(weight) or weight)), key=size)
         changes, steps = _changes(case, written, t, move), [value]
         if changes is not None and not alike(changes, value):
             steps = [changes, value] if case.proves(call("=", changes, value)) else steps

@@ -66,13 +66,13 @@ def outcome(value: Any) -> Expr | Symbol:
 
 def digits(text: str) -> Symbol:
     mantissa, _, exponent = text.partition("e")
-    return Symbol(rf"{mantissa}\ldots" + (rf" \times 10^{{{int(exponent)}}}" if exponent else ""))
+    return Symbol(mantissa + (rf" \times 10^{{{int(exponent)}}}" if exponent else ""))
 
 
 def _rounded(value: Value) -> Expr | Symbol:
     if not isinstance(value, int | Fraction | arb):
         return literal(value)
-    return Symbol(digits(decimal_text(value, 6)).tex.replace(r"\ldots", ""))
+    return digits(decimal_text(value, 6))
 
 
 def assignments(spot: Mapping[str, Any]) -> list[Inline]:
@@ -87,7 +87,8 @@ def evaluation(claim: Expr) -> list[Inline | Display]:
     for word, side in zip(names.get(len(sides), ()), sides, strict=False):
         with suppress(*_NO_VALUE), ctx.workprec(4 * _BITS):
             if not is_rational(side) or size(side) > 4:
-                found.append([f"{word} is ", literal(Enumerator(None).value(side, {}))])
+                value = literal(Enumerator(None).value(side, {}))
+                found.append([f"{word} is {'about ' * isinstance(value, Symbol)}", value])
     lead = "Evaluate, exactly or in interval arithmetic"
     return [lead, *([": ", *listed(found)] if found else []), ". "]
 

@@ -190,7 +190,7 @@ def _valued(side: Side, *first: Expr) -> Math:
     long = side.exact is not None and width(side_tex(side.exact)) > 3 * _WIDEST_GENERAL
     sides += [side.exact] if side.exact is not None and not (long and side.decimal) else []
     sides += [tables.digits(side.decimal)] if side.decimal else []
-    return Math(tuple(sides), ("=",) * (len(sides) - 1))
+    return Math(tuple(sides), tuple("=" if isinstance(x, Expr) else "~=" for x in sides[1:]))
 
 
 def _is(side: Side, witness: Witness, end: str) -> Parts:
@@ -199,4 +199,4 @@ def _is(side: Side, witness: Witness, end: str) -> Parts:
     math = _valued(side)
     if side.exact is not None and "oo" in side.exact.ops:
         return [" diverges to", *shown(math, end)]
-    return [" is", *shown(math, end)]
+    return [" is about" if isinstance(math.sides[0], Symbol) else " is", *shown(math, end)]

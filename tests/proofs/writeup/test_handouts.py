@@ -117,6 +117,11 @@ def test_a_refutation_has_the_claim_as_given_both_sides_and_the_correction():
     assert r"\begin{picture}" in text("slip")
 
 
+def test_a_rounded_value_is_not_called_equal():
+    source = urnproof.check("log(4) = 1", repair=False).latex()
+    assert r"\approx 1.386" in source
+
+
 def test_zipfs_two_orders_are_followed_draw_by_draw():
     assert any(
         r"\frac{1}{g} \cdot \frac{u}{g - 1} \cdot \frac{1 - u}{2}" in x for x in shown("zipf")
