@@ -67,7 +67,7 @@ def test_the_mean_spectrum_given_k_is_at_least_checked():
     assert check_claim(claim, up_to=7).verdict in ("checked", "proved")
 
 
-@given(samples(types=(2, 14)))
+@given(samples())
 def test_tails_and_means_are_those_of_enumeration(counts):
     found = examine("", counts, Options())
     for score, test in ((WATTERSON, found.watterson), (SLATKIN, found.slatkin)):

@@ -3,7 +3,6 @@ import re
 import pytest
 
 from urnproof.exact.claims import read_process
-from urnproof.proofs.batch import check_entries
 from urnproof.proofs.claimfile import audit_entries
 from urnproof.proofs.maxent.frequencies import frequencies
 from urnproof.proofs.maxent.urn import polya_urn
@@ -51,10 +50,11 @@ def test_the_stated_multipliers_are_those_that_the_solver_finds(name, arguments,
     assert float(stated[3]) == pytest.approx(float(fit.log_zeta), abs=1e-8)
 
 
-def test_every_claim_is_proved_or_else_refuted_with_a_proved_correction():
-    for result in check_entries(list(ENTRIES.values()), repair=False):
-        entry, verdict = result.entry, result.verdict
-        assert result.error is None
+@pytest.mark.xdist_group("audit")
+def test_every_claim_is_proved_or_else_refuted_with_a_proved_correction(audit_report):
+    for entry in ENTRIES.values():
+        found = audit_report[entry.id]
+        assert found.result.error is None
         if not entry.is_definition:
-            assert verdict.verdict == (entry.expect or "proved"), entry.id
-            assert not entry.correction or verdict.correction.verdict == "proved", entry.id
+            assert found.verdict == (entry.expect or "proved"), entry.id
+            assert not entry.correction or found.correction.verdict == "proved", entry.id
