@@ -1,33 +1,29 @@
 """Whole commands, start-up included, in CPU time against `import sympy` in the same run."""
 
-import os
-import resource
-import subprocess
-import sys
+import shlex
 import tempfile
 from pathlib import Path
 
+from _measure import command, python
+
 RUNS = 3
-HOPPE = "hoppe(theta=3/2)"
-MEAN = "E(K) = sum(theta/(theta+j), j, 0, n-1)"
-MISPRINT = "P(K = k) = stirling1(n,k)*theta/rf(theta,n)"
-
-
-def cpu_seconds(arguments: list[str], runs: int, cache: str) -> float:
-    """The least CPU time of some runs, with bytecode cached as it is after an install."""
-    environment = {**os.environ, "PYTHONPYCACHEPREFIX": cache}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    times = []
-    for _ in range(runs):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        done = subprocess.run(
-            [sys.executable, *arguments], env=environment, stdout=subprocess.DEVNULL, check=False
-        )
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        if done.returncode not in (0, 1):
-            sys.exit(f"{' '.join(arguments)} exited with {done.returncode}")
-        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return min(times)
+COMMANDS = [
+    "--help",
+    "law shape -p hoppe(3/2) -n 5",
+    "eval E(K) -p hoppe(3/2) -n 10",
+    "law shape -p hoppe(3/2) -n 46",
+    "law shape -p hoppe(3/2) -n 46 --json",
+    "law shape -p hoppe(3/2) -n 46 --csv",
+    "law shape -p pitman_yor -n 20",
+    "eval E(K^6) -p pitman_yor -n 40",
+    "eval Var(Z(1)) -p pitman_yor -n 30",
+    "eval E(Z(1)^4) -p hoppe(3/2) -n 500",
+    "eval E(Z(1)|K=10) -p hoppe(3/2) -n 200",
+    "eval Var(K) -p hoppe(3/2) -n 10^9",
+    "eval E(Z(0)) -p polya(W=100,a=1,delta=2) -n 100000",
+    "simulate K -p hoppe(1) -n 20 --runs 10^6 --seed 1",
+    "simulate K -p rule(m^2,1) -n 10^5 --runs 10 --seed 1",
+]
 
 
 def claim_file(count: int) -> str:
@@ -48,34 +44,18 @@ def claim_file(count: int) -> str:
 
 
 def main() -> None:
+    unit = python("-c", "import sympy", runs=RUNS).seconds
+
+    def show(label: str, seconds: float) -> None:
+        print(f"{label:56}{seconds:7.2f} s{seconds / unit:7.2f}x", flush=True)
+
+    show("import sympy", unit)
+    for line in COMMANDS:
+        show(line, command(*shlex.split(line), runs=RUNS).seconds)
     with tempfile.TemporaryDirectory() as folder:
         claims = Path(folder, "claims.toml")
         claims.write_text(claim_file(500))
-        many_rows = ["law", "shape", "-p", HOPPE, "-n", "46"]
-        commands = [
-            ("--help", ["--help"], RUNS, "1"),
-            ("a small law", ["law", "shape", "-p", HOPPE, "-n", "5"], RUNS, "1"),
-            ("a small eval", ["eval", "E(K)", "-p", HOPPE, "-n", "10"], RUNS, ""),
-            ("check, proved", ["check", MEAN, "-p", "hoppe"], RUNS, "2"),
-            (
-                "check, repaired",
-                ["check", MISPRINT, "-p", "hoppe", "--where", "1<=k<=n"],
-                RUNS,
-                "2",
-            ),
-            ("derive", ["derive", "Var(K)", "-p", "pitman_yor"], RUNS, ""),
-            ("audit", ["audit"], 1, "60"),
-            ("check, 500 claims", ["check", str(claims)], 1, ""),
-            ("105,558 rows, text", many_rows, 1, ""),
-            ("105,558 rows, JSON", [*many_rows, "--json"], 1, ""),
-            ("105,558 rows, CSV", [*many_rows, "--csv"], 1, ""),
-        ]
-        unit = cpu_seconds(["-c", "import sympy"], RUNS + 1, folder)
-        print(f"{'command':22}{'CPU s':>8}{'ratio':>8}{'target':>8}")
-        print(f"{'import sympy':22}{unit:8.2f}{1:8.2f}")
-        for label, words, runs, target in commands:
-            seconds = cpu_seconds(["-m", "urnproof", *words], runs, folder)
-            print(f"{label:22}{seconds:8.2f}{seconds / unit:8.2f}{target:>8}", flush=True)
+        show("check, a file of 500 claims", command("check", str(claims), codes=(1,)).seconds)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """Time `urnproof figures` and `urnproof maxent` from the command line, with their peak memory."""
 
-import os
-import subprocess
 import sys
 import tempfile
+
+from _measure import command
 
 SECONDS, MEGABYTES = 60, 1000
 URNS = [
@@ -15,22 +15,12 @@ URNS = [
 ]
 
 
-def measure(*words: str) -> tuple[float, float]:
-    """The CPU seconds and the megabytes that a command takes."""
-    child = subprocess.Popen([sys.executable, "-m", "urnproof", *words], stdout=subprocess.DEVNULL)
-    _, child.returncode, usage = os.wait4(child.pid, 0)
-    if child.returncode:
-        sys.exit(f"urnproof {' '.join(words)} failed")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return usage.ru_utime + usage.ru_stime, megabytes
-
-
 def main() -> int:
     for urn, n in URNS:
-        seconds, megabytes = measure("maxent", "-p", urn, "-n", n)
+        seconds, megabytes, _ = command("maxent", "-p", urn, "-n", n, runs=2)
         print(f"maxent {urn:28} n = {n:5} {seconds:5.1f} s {megabytes:5.0f} MB")
     with tempfile.TemporaryDirectory() as folder:
-        seconds, megabytes = measure("figures", folder)
+        seconds, megabytes, _ = command("figures", folder)
     print(f"{'figures':45} {seconds:5.1f} s {megabytes:5.0f} MB")
     return seconds > SECONDS or megabytes > MEGABYTES
 

@@ -1,16 +1,15 @@
 """Exact laws beside hand-written loops and, where they can be imported, Lea, icepool, PARI, Sage.
 
-    python benchmarks/laws.py [W1 ... W6] [others] [reach]
+    python benchmarks/laws.py [W1 ... W6] [others]
 
-With no arguments it runs all but `reach`, which takes two minutes and 3 GB. urnproof's clock
-covers dict(urnproof.law(...)), so every probability is reduced and in hand. Imports are off the
-clock, each time is the best of up to three runs, and every peer's law must equal urnproof's.
+urnproof's clock covers dict(urnproof.law(...)), so every probability is reduced and in hand.
+Imports are off the clock, each time is the best of up to three runs, and every peer's law must
+equal urnproof's. So must that of the same process written as a rule. chain.py has W7.
 """
 
 import gc
 import importlib
 import math
-import resource
 import sys
 import time
 from collections import defaultdict
@@ -155,18 +154,23 @@ WORK = {
     "W5": ("shape", "hoppe(theta=3/2)", 12, "exhaustive", HOPPE, (depth_first, sage_iterator)),
     "W6": ("sizes", "polya(a=[1,2,3,4], delta=2)", 60, "lumped", POLYA, (loop, lea_gmp)),
 }
+AS_RULE = {
+    "hoppe(theta=3/2)": "rule(join=m, new=3/2)",
+    "simon(u=1/3)": "rule(join=2*m, new=n)",
+    "hoppe": "rule(join=m, new=theta)",
+    "polya(a=[1,2,3,4], delta=2)": "urn([1,2,3,4], [[2,0,0,0], [0,2,0,0], [0,0,2,0], [0,0,0,2]])",
+}
 OTHERS = [
-    ("shape", "rule(join=m, new=3/2)", 40, None),
     ("shape", "pitman_yor(1/3, 1/2)", 40, None),
-    ("shape", "rule(join=m^2, new=1)", 30, None),
-    ("shape", "pitman_yor", 15, None),
+    ("shape", "rule(join=m^2, new=1)", 40, None),
+    ("shape", "pitman_yor", 20, None),
     ("shape", "hoppe(3/2)", 40, "K = 5"),
     ("K", "pitman_yor(1/3, 1/2)", 1000, None),
     ("K^4", "hoppe(3/2)", 1000, None),
-    ("Z(1)", "simon(1/3)", 300, None),
+    ("Z(1)", "simon(1/3)", 1000, None),
+    ("Z(1)", "hoppe(3/2)", 200, "K = 5"),
     ("N(1)", "polya(W=100, a=1, delta=2)", 1000, None),
 ]
-REACH = [("K", "hoppe(3/2)", 10_000, None), ("shape", "hoppe(3/2)", 70, None)]
 
 
 def timed(run, *args, **options):
@@ -197,36 +201,40 @@ def compare(name):
     seconds, law = timed(ours, what, process, n, method=method)
     print(f"{name}: {what}, {process}, n = {n}, {method}: {seconds:.3f} s", flush=True)
     law = comparable(law)
+
+    def beside(label, theirs, found):
+        if comparable(found) != law:
+            sys.exit(f"{label} disagrees on {name}")
+        print(f"    {label:14} {theirs:7.3f} s {theirs / seconds:7.2f}x", flush=True)
+
+    beside("as a rule", *timed(ours, what, AS_RULE[process], n, method=method))
     for peer in peers:
         try:
             for module in NEEDS.get(peer, ()):
                 importlib.import_module(module)
         except ImportError as error:
             print(f"    {peer.__name__:14} skipped: {error}")
-            continue
-        theirs, found = timed(peer, chain, n)
-        if comparable(found) != law:
-            sys.exit(f"{peer.__name__} disagrees on {name}")
-        print(f"    {peer.__name__:14} {theirs:7.3f} s {theirs / seconds:7.1f}x", flush=True)
+        else:
+            beside(peer.__name__, *timed(peer, chain, n))
 
 
 def alone(what, process, n, given):
     seconds, law = timed(ours, what, process, n, given=given)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     asked = f"{what} | {given}" if given else what
-    print(f"{asked}, {process}, n = {n}: {len(law):,} rows, {seconds:.3f} s, peak {peak:.2f} GB")
+    print(f"{asked}, {process}, n = {n}: {len(law):,} rows, {seconds:.3f} s", flush=True)
 
 
 def main(names):
-    if unknown := set(names) - {*WORK, "others", "reach"}:
+    if unknown := set(names) - {*WORK, "others"}:
         sys.exit(f"no workload {', '.join(sorted(unknown))}\n{__doc__}")
     sys.set_int_max_str_digits(0)
     ours("shape", "simon", 2), ours("shape", "simon(1/2)", 20)  # the imports
     for name in names or [*WORK, "others"]:
         if name in WORK:
             compare(name)
-        for case in {"others": OTHERS, "reach": REACH}.get(name, ()):
-            alone(*case)
+        else:
+            for case in OTHERS:
+                alone(*case)
 
 
 if __name__ == "__main__":
