@@ -87,6 +87,7 @@ def read_claim(
         raise type(error)(f"in where, {error}") from None
     settings = process.settings if process else {}
     items = [item for item in items if sort(item) != OTHER or item.free.isdisjoint(settings)]
+    statement = _typed(statement, {x.args[0]: x.op for x in items if x.op in ("integer", "real")})
     formula, *items = (_written_out(substitute(x, settings), process) for x in (statement, *items))
     return Claim(statement, formula, process, _domain(formula, process, items))
 
@@ -98,6 +99,15 @@ def require_statement(claim: Claim) -> None:
         return
     if "exchangeable" in formula.ops or any(c.op not in RELATIONS for c in conjuncts(formula)):
         raise InputError(f"{claim.statement} is not a claim: write an equation or an inequality")
+
+
+def _typed(formula: Expr, declared: Mapping[Expr, str]) -> Expr:
+    """A declared type is also that of a limit's variable of the same name."""
+    if "lim" not in formula.ops:
+        return formula
+    kind = declared.get(formula.args[1]) if formula.op == "lim" else None
+    args = tuple(_typed(arg, declared) for arg in formula.args)
+    return Expr(formula.op, args, formula.value if kind is None else kind == "integer")
 
 
 def _reads_the_run(formula: Expr) -> bool:

@@ -26,6 +26,7 @@ from urnproof.exact.formula import (
     is_random,
     name,
     num,
+    rewrite,
     substitute,
     walk,
 )
@@ -65,6 +66,19 @@ class Definition:
 
     parameters: tuple[str, ...]
     body: Expr
+
+
+def _at_time(formula: Expr, time: Expr) -> Expr:
+    """One statistic keeps any n that is written in its index. In a formula, every n moves."""
+
+    def moved(part: Expr) -> Expr | None:
+        if part.op not in ("K", "largest", "Z", "N", "balls"):
+            return None
+        indices = (rewrite(index, moved) for index in part.args[:-1])
+        own = part is formula or part.args[-1] == N
+        return part.with_args([*indices, substitute(part.args[-1], {"n": time} if own else {})])
+
+    return moved(formula) or substitute(formula, {"n": time})
 
 
 def parse(source: str, definitions: Mapping[str, Definition] | None = None) -> Expr:
@@ -198,16 +212,23 @@ class Reader:
         self.nesting -= 1
         return left
 
+    def unwritten_product(self) -> bool:
+        kind, word, _ = self.tokens[self.position]
+        after_number = self.tokens[self.position - 1][0] == "number"
+        return word == "(" or (kind == "word" and after_number and word not in CONNECTIVES)
+
     def products(self, first: Expr) -> Expr:
         factors, divided = [first], False
         while True:
-            kind, word, column = self.tokens[self.position]
-            after_number = self.tokens[self.position - 1][0] == "number"
-            unwritten = word == "(" or (kind == "word" and after_number and word not in CONNECTIVES)
+            column, unwritten = self.column, self.unwritten_product()
             if unwritten and divided:
                 self.fail("ambiguous after '/': write a/(b*c) or (a/b)*c")
             if unwritten or self.accept("*"):
                 factors.append(self.expression(POWER))
+                count, factor = factors[-2:]
+                timelike = factor.free <= {"n"} or factor.op == "name"
+                if unwritten and count.op in ("K", "largest") and timelike and not is_random(factor):
+                    self.fail(f"ambiguous: write {count}@({factor}) or {count}*({factor})", column)
                 divided = False
                 continue
             left = self.node(call("*", *factors), column) if factors[1:] else factors[0]
@@ -235,7 +256,9 @@ class Reader:
             elif self.accept("@"):
                 if not is_random(base):
                     self.fail("'@' must follow a statistic or an outcome", column)
-                base = self.node(self.bounded(substitute(base, {"n": self.atom()})), column)
+                base = self.node(self.bounded(_at_time(base, self.atom())), column)
+                if self.tokens[self.position - 1][0] == "number" and self.unwritten_product():
+                    self.fail("ambiguous after '@': write K@(2*n), or (K@2)*n")
             elif self.accept("^"):
                 return self.node(base ** self.expression(POWER), column)
             else:

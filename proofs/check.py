@@ -26,10 +26,11 @@ from urnproof.proofs.verdict import (
     Verdict,
     Witness,
 )
-from urnproof.proofs.witness import Found, far_failure, narrowed, replayed, require_probability
+from urnproof.proofs.witness import Found, far_witness, narrowed, replayed, require_probability
 
 _NO_POINT = "no point of the domain was found, so it may be empty"
 _UNMADE = "a condition has probability 0 at every point tried, so no claim is made there"
+MAX_UP_TO = 1_000
 _SHORT_SEARCH = 1_500  # steps
 _SYMMETRY_DRAWS = 4  # `not exchangeable` is tried at the parameter values that allow so many
 
@@ -39,8 +40,8 @@ def check_claim(
 ) -> Verdict:
     """The verdict. `up_to` is the last n of the cross-check, and `using` are earlier theorems."""
     require_statement(claim)
-    if up_to is not None and up_to < 1:
-        raise InputError("up_to must be at least 1")
+    if up_to is not None and not 1 <= up_to <= MAX_UP_TO:
+        raise InputError(f"up_to must be from 1 to {MAX_UP_TO:,}")
     if not _has_point(claim):
         return Verdict(UNDECIDED, claim, reason=_NO_POINT)
     # Enumeration goes first where it is exact: a claim that it fails is worth only a short search.
@@ -123,10 +124,9 @@ def _cross_checked(theorem: Theorem, up_to: int | None, scanned: Scanned | None 
 
 def _searched(claim: Claim, attempt: Attempt, up_to: int | None) -> Verdict:
     scanned = Scanner(claim, plan_for(SEARCH, up_to)).scan()
-    found = Found(scanned.failure) if scanned.failure else far_failure(claim, attempt, scanned.last)
-    if found is not None:
-        witness = replayed(claim, found)
-        return Verdict(REFUTED, claim, witness, reason=_remark(claim, found))
+    near = scanned.failure and (replayed(claim, Found(scanned.failure)), True)
+    if found := near or far_witness(claim, attempt, scanned.last):
+        return Verdict(REFUTED, claim, found[0], reason=_remark(claim, smallest=found[1]))
     if scanned.coverage is None or scanned.doubt:
         obstacle = scanned.doubt or scanned.too_much or _UNMADE
         return Verdict(UNDECIDED, claim, reason=f"{obstacle}; and no proof: {attempt.reason}")
@@ -134,14 +134,14 @@ def _searched(claim: Claim, attempt: Attempt, up_to: int | None) -> Verdict:
     return Verdict(CHECKED, claim, reason=attempt.reason + short, coverage=scanned.coverage)
 
 
-def _remark(claim: Claim, found: Found) -> str:
+def _remark(claim: Claim, *, smallest: bool) -> str:
     unlabelled = claim.process is not None and claim.process.labels is None
     if unlabelled and claim.formula == call("exchangeable", call("sequence", N)):
         return (
             "labels in order of appearance are never exchangeable: "
             "exchangeable(partition) claims it of the set partition"
         )
-    return "" if found.smallest else "it may fail sooner: not every smaller value was tried"
+    return "" if smallest else "it may fail sooner: not every smaller value was tried"
 
 
 def _asymmetry(claim: Claim, attempt: Attempt, up_to: int | None) -> Verdict:

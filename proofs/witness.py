@@ -29,6 +29,7 @@ from urnproof.exact.numbers import Infinity, as_formula, size
 from urnproof.exact.processes import Process, Removal, Urn
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs import infinite
+from urnproof.proofs.one_block import one_block
 from urnproof.proofs.points import Points, Spot
 from urnproof.proofs.probe import PRECISIONS, Probe, State, Walker
 from urnproof.proofs.scan import Failure, Plan, Scanner
@@ -88,7 +89,7 @@ def _faults(process: Process) -> Iterator[Expr]:
         yield call("and", call(">=", N, 2), bad)
 
 
-def far_failure(claim: Claim, attempt: Attempt, passed: int | None) -> Found | None:
+def _far_failure(claim: Claim, attempt: Attempt, passed: int | None) -> Found | None:
     """A failure past the scan, which found none up to n = `passed`."""
     closed = attempt.closed is not None
     cheap = replace(claim, formula=attempt.closed, process=None) if attempt.closed else claim
@@ -101,6 +102,17 @@ def far_failure(claim: Claim, attempt: Attempt, passed: int | None) -> Found | N
         return None
     failure, smallest = far.smallest(failure, abs(passed or 0))
     return Found(failure, smallest, closed)
+
+
+def far_witness(claim: Claim, attempt: Attempt, passed: int | None) -> tuple[Witness, bool] | None:
+    """A witness past the scan, and whether every smaller n was tried."""
+    if found := _far_failure(claim, attempt, passed):
+        return replayed(claim, found), found.smallest
+    if (single := one_block(claim)) and (found := _far_failure(single[0], Attempt(None), passed)):
+        witness = replayed(single[0], found)
+        outcome = single[1](int(found.failure.spot["n"]))
+        return replace(witness, link=claim.statement, outcomes=(outcome,)), False
+    return None
 
 
 class _Far:

@@ -22,6 +22,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--mutants", type=int, default=40, help="how many false claims to try")
+
+
 @dataclass(frozen=True)
 class Run:
     code: int

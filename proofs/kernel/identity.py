@@ -64,7 +64,7 @@ def match(pattern: Expr, formula: Expr, values: dict[str, Expr], bound: dict[str
         return False
     inner = bound
     if pattern.op in BINDERS:
-        if formula.args[1].value in bound.values():
+        if formula.args[1].value in bound.values() or pattern.args[1].value in bound:
             return False
         inner = {**bound, pattern.args[1].value: formula.args[1].value}
     pairs = enumerate(zip(pattern.args, formula.args, strict=True))

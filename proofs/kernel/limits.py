@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from urnproof.exact.evaluate import SIGNS
-from urnproof.exact.formula import ONE, OO, Expr, call, fresh, walk
+from urnproof.exact.formula import BINDERS, ONE, OO, Expr, call, fresh
 from urnproof.exact.processes import build
 from urnproof.exact.ratio import Poly, Ratio
 from urnproof.proofs.kernel import polys
@@ -90,10 +90,7 @@ def _extended_limit(scope: Scope, formula: Expr) -> tuple[int, Ratio]:
     found = []
     for approach in approaches:
         # A parameter tends to its limit from within its domain.
-        processes = [build(node) for node in walk(body) if node.op == "process"]
-        domain = [
-            c for p in processes for c in p.domain if c.free <= {bound.value, *scope.setting.names}
-        ]
+        domain = [c for c in _domains(body) if c.free <= {bound.value, *scope.setting.names}]
         domain = [instance(c, {bound.value: approach}) for c in domain if bound.value in c.free]
         if all(_eventually(scope, c, x, formula.value) for c in domain):
             lead = leading(scope, instance(body, {bound.value: approach}), x, formula.value)
@@ -105,6 +102,14 @@ def _extended_limit(scope: Scope, formula: Expr) -> tuple[int, Ratio]:
     if not found or found[0] != found[-1]:
         raise Stuck(f"cannot show that {formula} is the same from both sides")
     return found[0]
+
+
+def _domains(formula: Expr) -> list[Expr]:
+    """The conditions on the parameters of its processes, but for those that it binds itself."""
+    if formula.op == "process":
+        return list(build(formula).domain)
+    bound = formula.args[1].value if formula.op in BINDERS else None
+    return [c for arg in formula.args for c in _domains(arg) if bound not in c.free]
 
 
 def _eventually(scope: Scope, relation: Expr, x: Expr, whole: bool) -> bool:

@@ -35,6 +35,10 @@ def _moment(scope: Scope, formula: Expr) -> Ratio:
     for value in process.args:
         if value.ops.isdisjoint(("list", "size", "items", "blocks")):
             scope.norm(value)
+    # A binder may give a parameter any value, and the claim's domain says nothing of those.
+    for condition in build(process).domain:
+        if condition not in scope.setting.assumptions and not scope.decide(condition):
+            raise Stuck(f"{process} is used where it is not true that {condition}")
     if op in ("Var", "Cov"):
         f, g, *given = (args[0], *args) if op == "Var" else args
         means = [mean_of(process, body, *given) for body in (f * g, f, g)]

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from urnproof.exact.ratio import Poly, Ratio, fraction
+from urnproof.exact.ratio import Poly, Ratio, fraction, irreducibles
 
 WIDTH, FIRST_INTEGER = 96, 64  # the generators from the second number on stand for integers
 RING = fmpq_mpoly_ctx.get(tuple(f"x{i}" for i in range(WIDTH)), "lex")
@@ -85,7 +85,7 @@ def factors(poly: Poly) -> tuple[Fraction, tuple[tuple[Poly, int], ...]]:
         content = Fraction(gcd(*(c.numerator for c in sizes)), lcm(*(c.denominator for c in sizes)))
         content = content if sizes[0] > 0 else -content
         return content, ((poly / constant(content).top, 1),)
-    content, found = poly.factor()
+    content, found = irreducibles(poly)
     return fraction(content), tuple((factor, int(power)) for factor, power in found)
 
 

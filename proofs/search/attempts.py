@@ -125,6 +125,8 @@ def _closed(prover: Prover, claim: Claim) -> Expr | None:
 
     with suppress(*_GIVING_UP):
         sequent = goal(claim)
+        if any(map(means_in, sequent.setting.assumptions)):
+            return None  # it would not know where a condition has probability 0
         closed = replaced(sequent.claim, sequent.setting) if rules else sequent.claim
         if (
             rules

@@ -10,6 +10,7 @@ from urnproof.exact.errors import InputError
 from urnproof.exact.evaluate import holds
 from urnproof.exact.formula import ONE, Expr, call, walk
 from urnproof.exact.sorts import is_index_name
+from urnproof.proofs.kernel.functions import MAX_EXPANSION
 from urnproof.proofs.kernel.identity import rewriter
 from urnproof.proofs.kernel.scope import Scope, negation, within
 from urnproof.proofs.kernel.setting import Sequent, Setting, Split, Stuck, Work
@@ -102,6 +103,8 @@ def factors_of(mean: Expr) -> list[Expr]:
 
     def listed(part: Expr) -> list[Expr]:
         if part.op == "^" and part.args[1].op == "num" and part.args[1].value % 1 == 0:
+            if part.args[1].value > MAX_EXPANSION:
+                raise Stuck("the moment's order is too high")
             return [part.args[0]] * int(part.args[1].value)
         if part.op == "if":
             return [call("if", part.args[0], 1, 0), *listed(part.args[1])]

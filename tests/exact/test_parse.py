@@ -154,3 +154,22 @@ def test_a_printed_tree_reads_back_as_itself(tree):
 def test_signed_and_fractional_constants_keep_their_value_in_print(a, b, op):
     tree = call(op, call("^", a, 2), b or 1) - num(b)
     assert evaluate(parse(text(tree))) == evaluate(tree)
+
+
+def test_another_time_keeps_the_index_of_one_statistic_and_moves_all_of_a_formula():
+    later = N + 1
+    assert parse("Z(n)@(n+1)") == call("Z", N, later)
+    assert parse("N(K)@(n+1)") == call("N", call("K", later), later)
+    assert parse("N(X(n))@(n+1)") == call("N", call("X", N), later)
+    assert parse("(K/n)@(n+1)") == call("K", later) / later
+    assert parse(str(call("Z", later, later))) == call("Z", later, later)
+
+
+@pytest.mark.parametrize("text", ["K(n)", "K(n+1)", "largest(3)", "K(m)", "K@2n", "K@2(n)"])
+def test_what_may_be_a_time_or_a_factor_is_refused(text):
+    with pytest.raises(InputError, match="ambiguous"):
+        parse(text)
+
+
+def test_a_count_before_a_bracket_that_is_no_time_is_a_product():
+    assert parse("K(K-1) + K(1-u)") == parse("K*(K-1) + K*(1-u)")

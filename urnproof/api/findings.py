@@ -30,7 +30,9 @@ class Witness:
 
 
 def _value(side: Side) -> Any:
-    return side.decimal if side.exact is None else public(side.exact)
+    if side.exact is None or "exchangeable" in side.exact.ops:
+        return side.exact or side.decimal
+    return public(side.exact)
 
 
 @dataclass(frozen=True, repr=False)

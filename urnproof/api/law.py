@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from operator import itemgetter
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -137,16 +136,9 @@ def law(
         except queries.NotMade:
             raise InputError(f"the condition has probability 0 at n = {query.n}") from None
     quantity, symbolic = claims[0].statement, len(point) > 1
-    found = Law(quantity, query.process, query.n, condition, elapsed, symbolic, _sorted(rows))
+    found = Law(quantity, query.process, query.n, condition, elapsed, symbolic, rows)
     if plot is not None:
         from urnproof.charts import plot_law
 
         plot_law(found, plot, what=quantity, process=query.process, n=query.n)
     return found
-
-
-def _sorted(rows: dict[Any, Value]) -> dict[Any, Value]:
-    try:
-        return dict(sorted(rows.items(), key=itemgetter(0)))
-    except TypeError:  # symbolic values have no order
-        return rows

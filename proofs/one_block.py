@@ -1,0 +1,65 @@
+"""A claim about a whole law, at its simplest outcome: that in which every draw is alike.
+
+That outcome's probability is within reach at an n where the list of all outcomes is not.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from urnproof.enumerate.needs import is_whole_law, open_nodes
+from urnproof.exact.claims import Claim
+from urnproof.exact.formula import (
+    BINDERS,
+    MOMENTS,
+    ONE,
+    RELATIONS,
+    Expr,
+    N,
+    call,
+    indicator,
+    rewrite,
+    time_of,
+    walk,
+)
+from urnproof.exact.processes import Removal
+
+
+def one_block(claim: Claim) -> tuple[Claim, Callable[[int], tuple[str, Any]]] | None:
+    """The claim at that outcome, and the outcome's kind and value at each n."""
+    formula, process = claim.formula, claim.process
+    if process is None or isinstance(process.rule, Removal) or formula.op not in RELATIONS:
+        return None
+    law = next((side for side in formula.args if is_whole_law(side) and not side.args[1:]), None)
+    labels = process.labels
+    if law is None or time_of(law.args[0]) != N or "under" in formula.ops:
+        return None
+    kind = law.args[0].op
+    by_label = labels is not None and kind in ("sequence", "sizes")
+    if by_label and kind == "sizes" and labels is not None and labels.op != "num":
+        return None
+
+    def value(node: Expr) -> Expr | None:
+        if node == law:
+            return call("P", call("=", call("N", 1, N), N) if by_label else call("=", call("K", N), 1))
+        if node.op not in ("K", "largest", "Z", "N") or time_of(node) != N:
+            return node if node.op in MOMENTS else None
+        index = rewrite(node.args[0], value)
+        if node.op == "Z":
+            unused = 0 if labels is None else indicator(call("=", index, 0)) * (labels - 1)
+            return indicator(call("=", index, N)) + unused
+        if node.op == "N":
+            return N * indicator(call("=", index, 1)) if by_label or labels is None else node
+        return ONE if node.op == "K" else N
+
+    def outcome(n: int) -> tuple[str, Any]:
+        zeros = (0,) * (int(labels.value) - 1) if labels and kind == "sizes" else ()
+        blocks = {"sequence": (1,) * n, "partition": (tuple(range(1, n + 1)),)}
+        return kind, blocks.get(kind, (n, *zeros))
+
+    single = rewrite(formula, value)
+    if open_nodes(single) or any(x.op in BINDERS and x.args[1] == N for x in walk(formula)):
+        return None
+    return replace(claim, statement=single, formula=single), outcome
