@@ -227,7 +227,12 @@ class Reader:
                 factors.append(self.expression(POWER))
                 count, factor = factors[-2:]
                 timelike = factor.free <= {"n"} or factor.op == "name"
-                if unwritten and count.op in ("K", "largest") and timelike and not is_random(factor):
+                if (
+                    unwritten
+                    and count.op in ("K", "largest")
+                    and timelike
+                    and not is_random(factor)
+                ):
                     self.fail(f"ambiguous: write {count}@({factor}) or {count}*({factor})", column)
                 divided = False
                 continue

@@ -43,7 +43,9 @@ def one_block(claim: Claim) -> tuple[Claim, Callable[[int], tuple[str, Any]]] | 
 
     def value(node: Expr) -> Expr | None:
         if node == law:
-            return call("P", call("=", call("N", 1, N), N) if by_label else call("=", call("K", N), 1))
+            return call(
+                "P", call("=", call("N", 1, N), N) if by_label else call("=", call("K", N), 1)
+            )
         if node.op not in ("K", "largest", "Z", "N") or time_of(node) != N:
             return node if node.op in MOMENTS else None
         index = rewrite(node.args[0], value)

@@ -189,14 +189,18 @@ class Points:
             return
         needed = _cells(cells.roots(level, spot))
         if zero is None and not any(self._allows({**spot, word: x}, word) for x in _FRACTIONS):
-            needed |= {plain(x + Fraction(side, 2)) for x in needed if x % 1 == 0 for side in (1, -1)}  # so that not every sample is whole
+            needed |= {
+                plain(x + Fraction(side, 2)) for x in needed if x % 1 == 0 for side in (1, -1)
+            }  # so that not every sample is whole
         wanted = max(2, 8 // len(self.reals)) if zero is None else 2
         wanted = len(_RANK) if word in self._blind else wanted
         for value in sorted({*_RANK, *needed}, key=lambda x: (simplicity(x), x)):
             if value in needed or wanted > 0:
                 found = list(islice(extended(value), _MAX_SAMPLES // 2 ** (level + 1) + 1))
                 # Most divisors vanish nowhere. The cells say where one might, so few others are tried.
-                wanted -= bool(found) or (zero is not None and self._allows({**spot, word: value}, word))
+                wanted -= bool(found) or (
+                    zero is not None and self._allows({**spot, word: value}, word)
+                )
                 yield from found
 
     def _completed(self, spot: Spot) -> Spot | None:

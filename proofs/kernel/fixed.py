@@ -7,17 +7,19 @@ from urnproof.exact.processes import Blocks, Urn
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel.blocks import rule_of, symmetric
 from urnproof.proofs.kernel.polys import constant
-from urnproof.proofs.kernel.scope import Scope
+from urnproof.proofs.kernel.scope import Scope, rule
 from urnproof.proofs.kernel.setting import BLOCK_FOLDS, Stuck, readings
 
 Sizes = tuple[int, ...]
-MAX_TIME, _MAX_STATES = 30, 3000
+MAX_TIME, _MAX_SYMBOLIC_TIME, _MAX_STATES = 30, 12, 3000
 
 
 def tabulated(scope: Scope, process: Expr, body: Expr, n: int) -> Ratio | None:
     """The mean of a body that reads only the sizes at time n, or None if it reads more."""
     own = rule_of(process)
     unordered = isinstance(own, Blocks) and symmetric(body, own.labels)
+    if n > (_MAX_SYMBOLIC_TIME if process.free else MAX_TIME):
+        return None
     if not body.ops.isdisjoint(("X", "sequence", "partition", *BLOCK_FOLDS)):
         return None
     if any(x.op == "under" and readings(x) for x in walk(body)):
@@ -34,11 +36,18 @@ def tabulated(scope: Scope, process: Expr, body: Expr, n: int) -> Ratio | None:
                 key = tuple(sorted(after, reverse=True)) if unordered else after
                 following[key] = following.get(key, 0) + share * weight
         law = {sizes: chance for sizes, chance in following.items() if chance}
-        scope.work.spend(len(law))
+        scope.work.spend(sum(1 + (len(p.top) + len(p.bottom)) // 2 for p in law.values()))
         if len(law) > _MAX_STATES:
             raise Stuck(f"there are too many states at n = {n}")
     values = (chance * scope.norm(_at(body, own, sizes)) for sizes, chance in law.items())
     return sum(values, constant(0))
+
+
+@rule("whole")
+def _whole(scope: Scope, formula: Expr) -> Ratio:
+    """1, if its argument is an integer, as an index must be."""
+    scope.integer(formula.args[0])
+    return constant(1)
 
 
 def _moves(own: Blocks | Urn, sizes: Sizes, t: int) -> list[tuple[Sizes, Expr]]:
@@ -65,6 +74,6 @@ def _at(body: Expr, own: Blocks | Urn, sizes: Sizes) -> Expr:
             terms = [indicator(call("=", index, size)) for size in sizes]
             if isinstance(own, Blocks) and own.labels is not None:
                 terms.append(indicator(call("=", index, 0)) * (own.labels - len(sizes)))
-        return total([*terms, 0 * call("stirling2", index, -1)])  # the index must be an integer
+        return total(terms) * call("whole", index)
 
     return rewrite(body, value)

@@ -230,7 +230,9 @@ def _form(scope: Scope, inner: Scope, tree: Expr, x: Expr, whole: bool, error: E
     if op in ("^", "rf"):
         rest = error if second is None else (second * args[1] + error) / x
         return (c * lead.scale(scope, x)) ** args[1] * (1 + rest)
-    return call("log", c * lead.scale(scope, x)) + (error if second is None else (second + error) / x)
+    return call("log", c * lead.scale(scope, x)) + (
+        error if second is None else (second + error) / x
+    )
 
 
 def _log_gamma(
@@ -314,21 +316,19 @@ def _largest(scope: Scope, inner: Scope, value: Ratio, x: Expr, errors: list[Exp
     if inner.depending(Ratio(value.bottom), x):
         raise Stuck("the kernel has no asymptotic form for a root of a quotient")
     small = {g for g in polys.support(value) if trees[g] in errors}
-    best = None
-    for powers, coefficient in polys.by_monomial(poly, inner.depending(value, x) | small).items():
+    rates = {g: _rate(scope, inner, trees[g], x) for g in inner.depending(value, x) - small}
+    best, total = None, poly * 0
+    for powers, coefficient in polys.by_monomial(poly, rates.keys() | small).items():
         growth = [constant(0)] * 4
         for generator, exponent in powers:
-            if generator not in small:
-                position, rate = _rate(scope, inner, trees[generator], x)
-                growth[position] += rate * exponent
-        vanishes = any(generator in small for generator, _ in powers)
-        lead = Lead(scope.adopt(Ratio(coefficient, value.bottom)) * (not vanishes), tuple(growth))
-        direction = 1 if best is None else _direction(scope, _minus(lead.growth, best.growth))
-        if best is None or direction > 0:
-            best = lead
-        elif direction == 0:
-            best = Lead(best.coefficient + lead.coefficient, best.growth)
-    return best or Lead(constant(0), (constant(0),) * 4)
+            if generator in rates:
+                growth[rates[generator][0]] += rates[generator][1] * exponent
+        direction = 1 if best is None else _direction(scope, _minus(tuple(growth), best))
+        if direction > 0:
+            best, total = tuple(growth), poly * 0
+        if direction >= 0 and small.isdisjoint(generator for generator, _ in powers):
+            total += coefficient
+    return Lead(scope.adopt(Ratio(total, value.bottom)), best or (constant(0),) * 4)
 
 
 def _rate(scope: Scope, inner: Scope, tree: Expr, x: Expr) -> tuple[int, Ratio]:

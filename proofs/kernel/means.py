@@ -11,7 +11,7 @@ from urnproof.exact.processes import Urn, build
 from urnproof.exact.ratio import Ratio
 from urnproof.exact.sorts import CONDITION, sort
 from urnproof.proofs.kernel.blocks import rule_of, symmetric
-from urnproof.proofs.kernel.fixed import MAX_TIME, tabulated
+from urnproof.proofs.kernel.fixed import tabulated
 from urnproof.proofs.kernel.functions import small
 from urnproof.proofs.kernel.moves import drift, require_probability
 from urnproof.proofs.kernel.pieces import Piece, monomials, pieces
@@ -162,7 +162,7 @@ def _combined(scope: Scope, terms: list[Term]) -> list[tuple[Ratio, Expr, Signs]
 
 def _mean(scope: Scope, process: Expr, body: Expr) -> Ratio:
     result = constant(0)
-    if len(times(body)) == 1 and (n := small(scope.integer(times(body)[0]), MAX_TIME)):
+    if len(times(body)) == 1 and (n := small(scope.integer(times(body)[0]))):
         require_probability(scope, process, constant(n))
         if n > 0 and (found := tabulated(scope, process, body, n)) is not None:
             return found

@@ -143,6 +143,7 @@ def _over_unused_labels(
 
 def require_probability(scope: Scope, process: Expr, draws: Ratio) -> None:
     """The rule is a probability at every state that it can reach in fewer than so many draws."""
+    rule_of(process)
     setting = scope.setting.with_history_of(process)
     own = tuple(c for c in setting.assumptions if c.free <= process.free)
     always = Setting(tuple(sorted(process.free)), setting.integers & process.free, own, process)

@@ -95,10 +95,11 @@ def factored(value: Ratio) -> tuple[Fraction, list[tuple[Poly, int]]]:
     return above / below, [*tops, *((factor, -power) for factor, power in bottoms)]
 
 
+@lru_cache(maxsize=4096)
 def monomial(powers: Monomial) -> Poly:
     result = RING.constant(1)
     for x, power in powers:
-        result *= GENERATORS[x] ** power
+        result = result * GENERATORS[x] ** power
     return result
 
 

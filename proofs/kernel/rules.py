@@ -19,11 +19,26 @@ from urnproof.exact.processes import build
 from urnproof.proofs.kernel.blocks import between
 from urnproof.proofs.kernel.goal import almost_surely, goal, narrowed, unequal_orders
 from urnproof.proofs.kernel.identity import Reduction, applied, reduce, rewriter
-from urnproof.proofs.kernel.laws import chain_rule, counts, law_of, parts_of_law, relabelling, total_probability
+from urnproof.proofs.kernel.laws import (
+    chain_rule,
+    counts,
+    law_of,
+    parts_of_law,
+    relabelling,
+    total_probability,
+)
 from urnproof.proofs.kernel.means import determines
 from urnproof.proofs.kernel.moves import require_probability
 from urnproof.proofs.kernel.scope import RELATION, Scope, by_cases, negation, within
-from urnproof.proofs.kernel.setting import Exhausted, Sequent, Stuck, Work, instance, readings, times
+from urnproof.proofs.kernel.setting import (
+    Exhausted,
+    Sequent,
+    Stuck,
+    Work,
+    instance,
+    readings,
+    times,
+)
 from urnproof.proofs.kernel.signs import NONNEGATIVE, POSITIVE
 
 REPLAY_STEPS = 5_000_000

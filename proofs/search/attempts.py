@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
 
+from urnproof.enumerate.wholes import in_bulk
 from urnproof.exact.claims import Claim, Domain
 from urnproof.exact.errors import InputError, Undefined, Unevaluated
 from urnproof.exact.evaluate import Point, evaluate
@@ -23,7 +24,7 @@ from urnproof.proofs.search.prover import Prover
 from urnproof.proofs.search.recurrences import at
 from urnproof.proofs.search.tidy import both_sides, public, tidy
 
-BUDGET = 400_000  # steps of the search for one claim
+BUDGET = 250_000  # steps of the search for one claim
 _MAX_CASES = 8
 _GIVING_UP = (Stuck, Exhausted, RecursionError, InputError, Undefined, Unevaluated)
 # Histories whose other orders are tried for a failure of exchangeability.
@@ -58,6 +59,7 @@ def _why(error: BaseException) -> str:
     return str(error)
 
 
+@in_bulk()
 def prove(claim: Claim, using: Sequence[Theorem] = (), budget: int | Work = BUDGET) -> Attempt:
     return _attempt(Prover(Work(budget) if isinstance(budget, int) else budget), claim, using)
 
@@ -157,6 +159,7 @@ def is_empty(domain: Domain) -> bool:
     return False
 
 
+@in_bulk()
 def derive(claim: Claim, work: Work | None = None) -> Derived:
     """A proved closed form for the claim's quantity, the general case first."""
     prover, cases, reason = Prover(work or Work(BUDGET)), [], ""
@@ -261,7 +264,9 @@ def _recurrence(claim: Claim) -> Expr | None:
     return None
 
 
-def limit_value(formula: Expr, point: Point, process: Process | None, work: Work | None = None) -> Value:
+def limit_value(
+    formula: Expr, point: Point, process: Process | None, work: Work | None = None
+) -> Value:
     """The value of a limit or an infinite sum at a rational point, as the kernel proves it."""
     values = {
         word: as_formula(point[word])

@@ -225,7 +225,9 @@ class _Leaf:
                 self.step = replace(self.step, uses=(*self.step.uses, Use(index)))
                 return
         shown = str(public(left.claim, self.sequent.setting.process))
-        case = [both_sides(c) for c in self.sequent.setting.assumptions[-1:] if "under" not in c.ops]
+        case = [
+            both_sides(c) for c in self.sequent.setting.assumptions[-1:] if "under" not in c.ops
+        ]
         if not left.claim.free or len(shown) > 100:
             raise Stuck(f"the sides do not reduce to one form{f' where {case[0]}' if case else ''}")
         raise Stuck(f"cannot show that {shown}")

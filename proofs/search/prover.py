@@ -197,7 +197,9 @@ class Prover:
                     raise _NO_STRATEGY
                 return self.add(Lemma(sequent, AlmostSure(self.claim(almost_surely(sequent)))))
 
-            return self._first([partial(self._checked, sequent, ChainRule()), direct, derived, surely])
+            return self._first(
+                [partial(self._checked, sequent, ChainRule()), direct, derived, surely]
+            )
         # The covariance of counts with a free size closes only in a wider family than its own.
         spreads = (x for x in walk(claim) if x.op in ("Var", "Cov"))
         narrow = any(x.op == "Z" and x.args[0].free for spread in spreads for x in walk(spread))

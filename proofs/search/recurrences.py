@@ -89,7 +89,9 @@ def solve(
         general = y + initial * growth
     else:
         low = first
-        if a == ONE and _same(setting.given(call(">=", N, first)), work, initial, at(rest, first - 1)):
+        if a == ONE and _same(
+            setting.given(call(">=", N, first)), work, initial, at(rest, first - 1)
+        ):
             low, initial = first - 1, ZERO  # the sum can start one term sooner
         term = at(rest, j) / at(growth, j + 1)
         general = y + growth * (initial + call("sum", term, j, low, N - 1))

@@ -36,7 +36,9 @@ def places(tree, path=()):
 def put(tree, path, new):
     if not path:
         return new
-    return tree.with_args(put(x, path[1:], new) if j == path[0] else x for j, x in enumerate(tree.args))
+    return tree.with_args(
+        put(x, path[1:], new) if j == path[0] else x for j, x in enumerate(tree.args)
+    )
 
 
 def with_right(claim, right):
@@ -63,13 +65,21 @@ def dropped_factor(claim, rng):
 
 def widened_domain(claim, rng):
     stated = [part for whole in claim.domain.conditions for part in conjuncts(whole)]
-    implied = [call(">=", N, 1), *(claim.process.domain + claim.process.horizon if claim.process else ())]
+    implied = [
+        call(">=", N, 1),
+        *(claim.process.domain + claim.process.horizon if claim.process else ()),
+    ]
     loosened = rng.choice([c for c in stated if c not in implied])
     if loosened.op in ("<", ">") and rng.random() < 0.5:
         wider = [call(loosened.op + "=", *loosened.args)]
     else:
-        wider = [call("integer" if w in claim.domain.integers else "real", name(w)) for w in loosened.free]
-    return read_claim(claim.formula, claim.process, [c for c in stated if c != loosened] + wider), {}
+        wider = [
+            call("integer" if w in claim.domain.integers else "real", name(w))
+            for w in loosened.free
+        ]
+    return read_claim(
+        claim.formula, claim.process, [c for c in stated if c != loosened] + wider
+    ), {}
 
 
 def added_pole(claim, rng):

@@ -5,7 +5,9 @@ import pytest
 from urnproof.proofs.batch import check_entry
 from urnproof.proofs.claimfile import read_claims
 
-ENTRIES = [e for file in sorted(Path(__file__).parent.glob("true_*.toml")) for e in read_claims(file)]
+ENTRIES = [
+    e for file in sorted(Path(__file__).parent.glob("true_*.toml")) for e in read_claims(file)
+]
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.id)

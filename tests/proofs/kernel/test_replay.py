@@ -81,7 +81,10 @@ def changed(step, own):
     else:
         yield Total(call("K", N + 1))
         yield from {
-            Counting: lambda: [replace(step, count="set partitions by sizes"), replace(step, finer=own)],
+            Counting: lambda: [
+                replace(step, count="set partitions by sizes"),
+                replace(step, finer=own),
+            ],
             Symmetry: lambda: [Symmetry(own)],
             AlmostSure: lambda: [AlmostSure(own)],
             Total: lambda: [Total(call("N", 1, N))],

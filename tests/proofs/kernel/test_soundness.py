@@ -131,7 +131,9 @@ def test_a_formula_with_a_normal_form_is_defined_and_equal_to_it(formula):
 
 
 POLYNOMIALS = st.recursive(
-    LEAVES, lambda p: st.builds(call, st.sampled_from("+*"), p, p | p.map(lambda x: -x)), max_leaves=5
+    LEAVES,
+    lambda p: st.builds(call, st.sampled_from("+*"), p, p | p.map(lambda x: -x)),
+    max_leaves=5,
 )
 CONDITIONS = st.builds(call, st.sampled_from(("<", "<=", "!=", "=")), POLYNOMIALS, POLYNOMIALS)
 
@@ -140,7 +142,9 @@ CONDITIONS = st.builds(call, st.sampled_from(("<", "<=", "!=", "=")), POLYNOMIAL
 @given(st.lists(CONDITIONS, max_size=3), POLYNOMIALS)
 def test_the_sign_procedure_rules_out_no_sign_that_occurs(conditions, polynomial):
     setting = Setting(("n", "k", "x"), frozenset("nk"), tuple(conditions))
-    allowed = within(setting, Work(50_000), lambda s: () if s.empty else s.signs(s.norm(polynomial)))
+    allowed = within(
+        setting, Work(50_000), lambda s: () if s.empty else s.signs(s.norm(polynomial))
+    )
     inside = [point for point in GRID if all(holds(c, point) for c in conditions)]
     assert {numbers.compare(evaluate(polynomial, point), 0) for point in inside} <= set(allowed)
 
