@@ -153,7 +153,7 @@ def _asymmetry(claim: Claim, attempt: Attempt, up_to: int | None) -> Verdict:
     draws = len(step.first) if isinstance(step, Asymmetry) else _SYMMETRY_DRAWS
     plan = replace(plan_for(SEARCH, None if theorem else up_to), symbolic=False, steps=5_000)
     settings = _settings(symmetry, draws)[: CROSS_CHECK.samples if theorem else SEARCH.samples]
-    witnesses = []
+    witnesses: list[Witness] = []
     for setting in settings:
         fixed = narrowed(symmetry, tuple(call("=", name(w), x) for w, x in setting.items()))
         scanned = Scanner(fixed, plan).scan()

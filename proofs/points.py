@@ -197,7 +197,7 @@ class Points:
         for value in sorted({*_RANK, *needed}, key=lambda x: (simplicity(x), x)):
             if value in needed or wanted > 0:
                 found = list(islice(extended(value), _MAX_SAMPLES // 2 ** (level + 1) + 1))
-                # Most divisors vanish nowhere. The cells say where one might, so few others are tried.
+                # Most divisors vanish nowhere. The cells say where one might, so try few others.
                 wanted -= bool(found) or (
                     zero is not None and self._allows({**spot, word: value}, word)
                 )

@@ -82,11 +82,11 @@ class Probe(Enumerator):
     def _finding(self, formula: Expr, point: Point) -> Finding:
         if formula.op == "exchangeable":
             kind = formula.args[0].op
-            if (pair := self.exchangeable(kind, point)) is None:
+            if (orders := self.exchangeable(kind, point)) is None:
                 return Finding(State.HOLDS)
-            sides = tuple(chance for _, chance in pair)
-            state = State.VARIES if Ratio in map(type, sides) else State.FAILS
-            return Finding(state, "", formula, sides, tuple((kind, x) for x, _ in pair))
+            chances = tuple(chance for _, chance in orders)
+            state = State.VARIES if Ratio in map(type, chances) else State.FAILS
+            return Finding(state, "", formula, chances, tuple((kind, x) for x, _ in orders))
         result, links = Finding(State.UNMADE), conjuncts(formula)
         for outcomes, at in self.cases(formula, point):
             try:
@@ -210,7 +210,7 @@ def _extended(op: str, values: list[Value]) -> Value:
     infinite = [x for x in values if isinstance(x, Infinity)]
     if op == "+" and len(set(infinite)) == 1:
         return infinite[0]
-    if infinite and (op == "*" or (op == "/" and not isinstance(values[1], Infinity))):
-        if sign := reduce(numbers.multiply, (numbers.compare(x, 0) for x in values)):
-            return Infinity(sign)
+    scaled = infinite and (op == "*" or (op == "/" and not isinstance(values[1], Infinity)))
+    if scaled and (sign := reduce(numbers.multiply, (numbers.compare(x, 0) for x in values))):
+        return Infinity(sign)
     return reduce(_EXTENDED[op], values)

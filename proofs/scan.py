@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import islice
 
 from flint import arb
 
@@ -255,7 +254,7 @@ class Scanner:
         seen = {tuple(whole.values()) for whole in wholes}
         beside = ({**x, word: x[word] + step} for x in wholes for step in (1, -1))
         unseen = (x for x in beside if low <= x[word] <= high and tuple(x.values()) not in seen)
-        return any(islice(filter(self.points.contains, unseen), 1))
+        return any(map(self.points.contains, unseen))
 
 
 def _is_rational(spot: Spot, names: Iterable[str]) -> bool:

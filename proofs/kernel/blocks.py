@@ -74,16 +74,16 @@ def _statistic(scope: Scope, formula: Expr) -> Ratio:
         c = next((c for c in colours if scope.decide(call("=", index, c))), None)
         if c is None or not t:
             return constant(0)
-        last = when - total(call(op, other, when) for other in colours[:-1])
+        rest = when - total(call(op, other, when) for other in colours[:-1])
         if c == colours[-1]:
-            return scope.norm(last)
+            return scope.norm(rest)
         if (marker := call("colours", when)) not in scope.memo:  # once, as it reads every colour
             scope.memo[marker] = t
-            scope.facts.add(scope.norm(last), NONNEGATIVE)
+            scope.facts.add(scope.norm(rest), NONNEGATIVE)
         return count(call(op, c, when), 0)
     labels = [] if own.labels is None else [scope.integer(own.labels)]
-    for size in labels:  # else there is no history, and its bounds would contradict one another
-        scope.require(size, POSITIVE, "the number of labels")
+    for last in labels:  # else there is no history, and its bounds would contradict one another
+        scope.require(last, POSITIVE, "the number of labels")
     if op == "X":
         return count(call(op, when), 1, *(labels or [t]))
     blocks = count(call("K", when), 1, t, *labels) if scope.test(t, POSITIVE) else constant(0)

@@ -23,9 +23,9 @@ def applied(scope: Scope, lemma: Sequent, values: Mapping[str, Expr]) -> Expr | 
     """The lemma's claim at these values of its names, or None if its assumptions fail there."""
     own = lemma.setting
     values = {word: values.get(word, name(word)) for word in own.names}
-    if readings(lemma.claim) or any(map(readings, own.assumptions)):
-        if own.process is None or substitute(own.process, values) != scope.setting.process:
-            raise Stuck("the lemma is about the history of another process")
+    same = own.process is not None and substitute(own.process, values) == scope.setting.process
+    if not same and any(map(readings, (lemma.claim, *own.assumptions))):
+        raise Stuck("the lemma is about the history of another process")
     for word in own.names:
         scope.integer(values[word]) if word in own.integers else scope.norm(values[word])
     for assumption in (instance(assumption, values) for assumption in own.assumptions):
@@ -41,9 +41,9 @@ def rewriter(lemmas: Sequence[Sequent]) -> Rewriter | None:
         for lemma in lemmas:
             values: dict[str, Expr] = {}
             fits = lemma.claim.op == "=" and lemma.claim.args[0].op in (formula.op, "name")
-            if fits and match(lemma.claim.args[0], formula, values, {}):
-                if claim := applied(scope, lemma, values):
-                    return claim.args[1]
+            fits = fits and match(lemma.claim.args[0], formula, values, {})
+            if fits and (claim := applied(scope, lemma, values)):
+                return claim.args[1]
         return None
 
     return rewritten if lemmas else None

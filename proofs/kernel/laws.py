@@ -61,49 +61,44 @@ def chain_rule(sequent: Sequent, work: Work) -> None:
         return unused(scope, "t", formula)
 
     t = within(setting, work, valid)
-    m, label = (within(setting, work, lambda s, w=w: unused(s, w, formula)) for w in "ml")
+    m, label = within(setting, work, lambda s: (unused(s, "m", formula), unused(s, "l", formula)))
     setting = setting.binding(t.value).binding(m.value).binding(label.value)
+    later = substitute(formula, {"n": t + 1})
+    # Cases on the counts after the draw must be cases on those before it.
+    counted = [call("K", t + 1)]
+    if isinstance(own, Urn):
+        counted = [call("N", c + 1, t + 1) for c in range(len(own.start))]
+
+    def check(known: list[Expr], size: Expr | None, taken: Expr, right: Expr) -> None:
+        def step(scope: Scope) -> None:
+            # A normal form has its products over the blocks, where a draw can be followed.
+            moved = after(scope, scope.tree(scope.norm(later)), t, size, taken)
+            if not reduce(scope, call("=", moved, right), [])[0].holds:
+                raise Stuck("a draw does not multiply the formula by its probability")
+
+        links = within(
+            setting, work, lambda s: [call("=", x, after(s, x, t, size, taken)) for x in counted]
+        )
+        by_cases(setting.given(*known, *links), work, step)
+
     blocks = call("K", t)
     for first in (True, False):
-        # Each move: what is known of it, the size that it joins, its label, its probability.
-        moves: list[tuple[list[Expr], Expr | None, Expr, Expr]] = []
-        if isinstance(own, Urn):
-            weights = enumerate(balls(own, t), 1)
-            moves = [([], None, num(c), w / total_weight(own, t)) for c, w in weights]
-        else:
-            assert isinstance(history, Blocks)
-            chance = ONE if first else own.weight(None, t, blocks) / total_weight(own, t)
-            if history.labels is None:
-                moves.append(([], None, blocks + 1, chance))
-            else:
-                chance = chance / (history.labels - blocks) if outcome.op == "sequence" else chance
-                moves.append(([call("<", blocks, history.labels)], None, label, chance))
-            if not first:
-                chance = own.weight(m, t, blocks) / total_weight(own, t)
-                moves.append(([between(1, m, t - blocks + 1)], m, label, chance))
         when = call("=", t, 0) if first else between(1, t, N - 1)
         before = ONE if first else substitute(formula, {"n": t})
-        later = substitute(formula, {"n": t + 1})
-        for known, size, taken, chance in moves:
-
-            def step(scope: Scope, move=(size, taken), right: Expr = before * chance) -> None:  # type: ignore[no-untyped-def]
-                # A normal form has its products taken over the blocks, where a draw can be followed.
-                moved = after(scope, scope.tree(scope.norm(later)), t, *move)
-                if not reduce(scope, call("=", moved, right), [])[0].holds:
-                    raise Stuck("a draw does not multiply the formula by its probability")
-
-            # Cases on the counts after the draw must be cases on those before it.
-            counted = (
-                [call("N", c + 1, t + 1) for c in range(len(own.start))]
-                if isinstance(own, Urn)
-                else [call("K", t + 1)]
-            )
-            links = within(
-                setting,
-                work,
-                lambda s, a=size, b=taken: [call("=", x, after(s, x, t, a, b)) for x in counted],
-            )
-            by_cases(setting.given(when, *known, *links), work, step)
+        if isinstance(own, Urn):
+            for c, weight in enumerate(balls(own, t), 1):
+                check([when], None, num(c), before * (weight / total_weight(own, t)))
+            continue
+        assert isinstance(history, Blocks)
+        chance = ONE if first else own.weight(None, t, blocks) / total_weight(own, t)
+        if history.labels is None:
+            check([when], None, blocks + 1, before * chance)
+        else:
+            chance = chance / (history.labels - blocks) if outcome.op == "sequence" else chance
+            check([when, call("<", blocks, history.labels)], None, label, before * chance)
+        if not first:
+            chance = own.weight(m, t, blocks) / total_weight(own, t)
+            check([when, between(1, m, t - blocks + 1)], m, label, before * chance)
 
 
 def by_value(mean: Expr, statistic: Expr) -> Expr:

@@ -290,7 +290,7 @@ def _form_of_fold(scope: Scope, tree: Expr, x: Expr, whole: bool, error: Expr) -
             break
     elif tree.op == "sum" and x.value not in body.free | limits[0].free:
         last = leading(scope, limits[1], x, whole)
-        if last.coefficient == 1 and last.growth == (0, 0, 1, 0):
+        if last.coefficient == 1 and last.growth == tuple(map(constant, (0, 0, 1, 0))):
             if (known := series(scope, body, j_here, limits[0])) is not None:
                 return known + error
             slope = instance(1 / body, {j_here.value: j_here + 1}) - 1 / body

@@ -207,7 +207,7 @@ def _caps(scope: Scope, weight: Expr, count: Expr) -> list[Expr]:
 
 
 def _tenable(scope: Scope, urn: Urn, t: Expr) -> None:
-    """No colour runs below zero: it only loses d balls to its own draws, and d divides its count."""
+    """No colour runs below zero: it loses only d balls to its own draws, and d divides the rest."""
     for c, start in enumerate(urn.start):
         gains = [scope.norm(start), *(scope.norm(r[c]) for d, r in enumerate(urn.add) if d != c)]
         for gain in gains:

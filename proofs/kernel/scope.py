@@ -171,7 +171,7 @@ class Scope:
         """Remove one generator by the equation zero = 0: a statistic if there is one."""
         trees, names = self.table.trees, self.setting.names
         random = any(readings(trees[x]) for x in polys.generators(zero))
-        options = []
+        options: list[tuple[bool, int | str, int, Ratio]] = []
         for x in polys.generators(zero):
             tree, line = trees[x], polys.linear(Ratio(zero), x)
             if not line or tree in self.solved or not self.signs(line[1]) <= NONZERO:
@@ -351,8 +351,11 @@ class Scope:
                 lift = root ** (-(len(polys.by_power(value.bottom, x)) - 1) % degree)
                 top, bottom = (
                     sum(
-                        Ratio(part) * power ** (k // degree) * root ** (k % degree)
-                        for k, part in enumerate(polys.by_power(poly * lift.top, x))
+                        (
+                            Ratio(part) * power ** (k // degree) * root ** (k % degree)
+                            for k, part in enumerate(polys.by_power(poly * lift.top, x))
+                        ),
+                        polys.constant(0),
                     )
                     for poly in (value.top, value.bottom)
                 )

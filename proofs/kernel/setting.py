@@ -96,7 +96,7 @@ class Sequent:
 
 @lru_cache(maxsize=20_000)
 def readings(formula: Expr) -> tuple[Expr, ...]:
-    """The statistics and outcomes that the formula reads from the history: those no P or E binds."""
+    """The statistics and outcomes that a formula reads from the history: those no P or E binds."""
     if formula.op == "under":
         moment = formula.args[1]
         return tuple(arg for arg in moment.args if arg.op in OUTCOMES)

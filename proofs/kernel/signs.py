@@ -48,7 +48,7 @@ def _monomial(variable: int) -> Monomial:
 def _row(coefficients: dict[int, int], constant: int, strict: bool) -> Row:
     items = sorted([item for item in coefficients.items() if item[1]])
     common = gcd(*coefficients.values())
-    if all([v & 1 for v, _ in items]):
+    if all(v & 1 for v, _ in items):
         constant, strict, common = constant - strict, False, common or 1
     else:
         common = gcd(constant, common)
@@ -58,7 +58,7 @@ def _row(coefficients: dict[int, int], constant: int, strict: bool) -> Row:
 
 def _impossible(rows: Collection[Row]) -> bool:
     while True:
-        if any([constant < 0 for items, constant, _ in rows if not items]):
+        if any(constant < 0 for items, constant, _ in rows if not items):
             return True
         below: dict[int, list[tuple[int, Row]]] = {}
         above: dict[int, list[tuple[int, Row]]] = {}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
 
 from urnproof.exact.formula import (
@@ -101,7 +102,7 @@ def _hypergeometric(
 
         def fit(scope: Scope, degree: int = degree) -> Expr | None:
             values, rows = [scope.norm(m) for m in members], []
-            for k, (this, following) in enumerate(zip(values, values[1:], strict=False), low):
+            for k, (this, following) in enumerate(pairwise(values), low):
                 if not this or any(
                     scope.table.trees[x].op != "name" for x in polys.support(following / this)
                 ):
@@ -169,10 +170,7 @@ def _stirling(known: Conjectures, setting: Setting, member: Expr, k: Expr) -> Ex
     a, b = triangle
     j = fresh("j", names_in(member) | set(setting.names))
     for op, weight in (("stirling1", N), ("stirling2", k)):
-        quotients = [a / weight, b * weight / a]
-        by_n, by_k = (
-            known.generically(setting, lambda s, q=q: s.tree(s.norm(q)))[0] for q in quotients
-        )
+        by_n, by_k = (known.closed(setting, q) for q in (a / weight, b * weight / a))
         if k.value not in by_n.free and "n" not in by_k.free:
             start = at(substitute(member, {k.value: ONE}), 1)
             rows, columns = (

@@ -99,7 +99,8 @@ def certificates(
     """A basis of the (c, R), with c free of x and not zero, for which the sum of c[i] times
     summand i is G(x + 1) - G(x), where G is the sum of R[k](x) t_k(x) over the kinds."""
     count, variable = len(kinds[0].multiples), Ratio(GENERATORS[x])
-    systems = []  # for each kind: the unknowns' polynomials, the summands', and R over y
+    # For each kind: the unknowns' polynomials, the summands', and R over y.
+    systems: list[tuple[list[Ratio], list[Ratio], Ratio]] = []
     for kind in kinds:
         below = constant(1)
         for multiple in kind.multiples:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +10,6 @@ from urnproof.exact.errors import InputError
 from urnproof.exact.formula import (
     OO,
     OUTCOMES,
-    STATISTICS,
     Expr,
     N,
     call,
@@ -22,8 +20,6 @@ from urnproof.exact.formula import (
     walk,
 )
 from urnproof.exact.processes import Urn, build
-from urnproof.exact.ratio import Ratio
-from urnproof.proofs.kernel import polys
 from urnproof.proofs.kernel.blocks import between
 from urnproof.proofs.kernel.goal import almost_surely, unequal_orders
 from urnproof.proofs.kernel.identity import match
@@ -40,7 +36,6 @@ from urnproof.proofs.kernel.rules import (
     Evaluation,
     Identity,
     Lemma,
-    Proof,
     Relabelling,
     Step,
     Symmetry,
@@ -49,7 +44,6 @@ from urnproof.proofs.kernel.rules import (
 )
 from urnproof.proofs.kernel.scope import Scope, negation, within
 from urnproof.proofs.kernel.setting import (
-    BLOCK_FOLDS,
     Sequent,
     Setting,
     Split,
@@ -57,98 +51,30 @@ from urnproof.proofs.kernel.setting import (
     Work,
     readings,
 )
-from urnproof.proofs.kernel.signs import NONNEGATIVE
 from urnproof.proofs.search.conjectures import Conjectures, setting_for
 from urnproof.proofs.search.generic import generically, means_in, names_in
+from urnproof.proofs.search.induction import induction_variables, measure_of
 from urnproof.proofs.search.leaves import Plan, close
+from urnproof.proofs.search.lemmas import NO_STRATEGY, Lemmas
 from urnproof.proofs.search.products import product_form
 from urnproof.proofs.search.sums import sum_formula
 from urnproof.proofs.search.tidy import tidy
 
-_NO_STRATEGY = Stuck("no strategy applies")
 
-
-class Prover:
+class Prover(Lemmas):
     def __init__(self, work: Work) -> None:
-        self.work = work
-        self.lemmas: list[Lemma] = []
-        self.sequents: list[Sequent] = []
+        super().__init__(work)
         self.closed_forms: list[int] = []  # the lemmas that serve as rewrites
         self.conjectures = Conjectures(work)
-        self.results: dict[Sequent, int | Stuck] = {}
         self.wants_binomials = False  # which count of partitions by sizes the claim is nearer to
         self.root: Setting | None = None  # of the claim
-        self.failures: list[tuple[Sequent, Stuck]] = []
-
-    def add(self, lemma: Lemma) -> int:
-        self.lemmas.append(lemma)
-        self.sequents.append(lemma.sequent)
-        return len(self.lemmas) - 1
-
-    def include(self, proof: Proof) -> int:
-        """Take in another proof, whose last lemma can then be used."""
-        base = len(self.lemmas)
-        for lemma in proof:
-            self.add(replace(lemma, step=renumbered(lemma.step, lambda index: index + base)))
-        return len(self.lemmas) - 1
-
-    def proof(self, last: int) -> Proof:
-        """That lemma, after only those on which it rests."""
-        needed = {last}
-        for index in range(last, -1, -1):
-            if index in needed:
-                renumbered(self.lemmas[index].step, lambda used: needed.add(used) or used)
-        place = {index: position for position, index in enumerate(sorted(needed))}
-        kept = (self.lemmas[index] for index in sorted(needed))
-        return tuple(replace(x, step=renumbered(x.step, place.__getitem__)) for x in kept)
-
-    def note_failure(self, sequent: Sequent, stuck: Stuck) -> None:
-        self.failures.append((sequent, stuck))
-
-    @contextmanager
-    def aside(self) -> Iterator[None]:
-        """Failures in here are not the claim's."""
-        count = len(self.failures)
-        try:
-            yield
-        finally:
-            del self.failures[count:]
-
-    def _checked(self, sequent: Sequent, step: Step) -> int:
-        Checker(self.sequents, self.work).step(sequent, step)
-        return self.add(Lemma(sequent, step))
-
-    def _first(self, strategies: Sequence[Callable[[], int]]) -> int:
-        failure = _NO_STRATEGY
-        for strategy in strategies:
-            try:
-                return strategy()
-            except Invalid:
-                raise
-            except Stuck as stuck:
-                failure = failure if stuck is _NO_STRATEGY else stuck
-            except RecursionError:
-                failure = Stuck("the lemmas rewrite one another without end")
-        raise failure
-
-    def _once(self, sequent: Sequent, strategies: Sequence[Callable[[], int]]) -> int:
-        if sequent not in self.results:
-            self.results[sequent] = Stuck("the lemma would rest on itself")
-            try:
-                with self.aside():
-                    self.results[sequent] = self._first(strategies)
-            except Stuck as stuck:
-                self.results[sequent] = stuck
-        if isinstance(result := self.results[sequent], Stuck):
-            raise result
-        return result
 
     # The claim
 
     def claim(self, sequent: Sequent, given: tuple[int, ...] = ()) -> int:
         routes = [partial(self._as_it_stands, sequent, given), partial(self._as_blocks, sequent)]
         by_blocks = not sequent.claim.ops.isdisjoint(("K", "Z", "shape", "partition"))
-        return self._first(routes[::-1] if by_blocks else routes[:1])
+        return self.first(routes[::-1] if by_blocks else routes[:1])
 
     def _as_blocks(self, sequent: Sequent) -> int:
         """An urn of a few like colours is a process of blocks, if their number is given a name."""
@@ -159,13 +85,13 @@ class Prover:
             else build(process).labels
         )
         if process is None or labels is None or labels not in process.args[:1]:
-            raise _NO_STRATEGY
+            raise NO_STRATEGY
         g = fresh("g", {*setting.names, *names_in(sequent.claim)})
         named = process.with_args((g, *process.args[1:]))
         try:
             build(named)
         except InputError:
-            raise _NO_STRATEGY from None
+            raise NO_STRATEGY from None
         claim, *assumptions = (
             rewrite(f, {process: named}.get) for f in (sequent.claim, *setting.assumptions)
         )
@@ -175,7 +101,7 @@ class Prover:
             process=named,
         )
         use = Use(self._as_it_stands(Sequent(wider, claim), ()), ((g.value, labels),))
-        return self._checked(sequent, Identity((use,)))
+        return self.checked(sequent, Identity((use,)))
 
     def _as_it_stands(self, sequent: Sequent, given: tuple[int, ...]) -> int:
         claim, self.root = sequent.claim, sequent.setting
@@ -184,31 +110,31 @@ class Prover:
             process = sequent.setting.process
             assert process is not None
             outcome = "partition" if build(process).labels is None else "sequence"
-            return self._checked(sequent, Symmetry(self.law(process, outcome, sequent.setting)))
+            return self.checked(sequent, Symmetry(self.law(process, outcome, sequent.setting)))
         direct = partial(self._direct, sequent, Plan(derive=False), ())
         derived = partial(self._direct, sequent, Plan(), given)
         inductions = self._inductions(sequent, 0, given)
         if not claim.free and "under" not in claim.ops and not readings(claim):
-            return self._first([partial(self._checked, sequent, Evaluation()), derived])
+            return self.first([partial(self.checked, sequent, Evaluation()), derived])
         if readings(claim):
 
             def surely() -> int:
                 if "under" in claim.ops:
-                    raise _NO_STRATEGY
+                    raise NO_STRATEGY
                 return self.add(Lemma(sequent, AlmostSure(self.claim(almost_surely(sequent)))))
 
-            return self._first(
-                [partial(self._checked, sequent, ChainRule()), direct, derived, surely]
+            return self.first(
+                [partial(self.checked, sequent, ChainRule()), direct, derived, surely]
             )
         # The covariance of counts with a free size closes only in a wider family than its own.
         spreads = (x for x in walk(claim) if x.op in ("Var", "Cov"))
         narrow = any(x.op == "Z" and x.args[0].free for spread in spreads for x in walk(spread))
         if given or narrow or not means_in(claim) or claim.op != "=" or "lim" in claim.ops:
-            return self._first([derived, *inductions])
-        return self._first([direct, *inductions, derived, partial(self._widened, sequent)])
+            return self.first([derived, *inductions])
+        return self.first([direct, *inductions, derived, partial(self._widened, sequent)])
 
     def value_of(self, sequent: Sequent) -> tuple[Expr, tuple[Expr, ...]]:
-        """A formula with no mean or limit for a quantity, and the generic case in which it holds."""
+        """A formula with no mean or limit for a quantity, and the generic case that it needs."""
         rewrites: tuple[int, ...] = ()
         made: Iterable[Expr] = []
 
@@ -260,11 +186,11 @@ class Prover:
         own = {"n", *(process.free if process else ())}
         kept = tuple(c for c in setting.assumptions if "n" not in c.free or c.free <= own)
         if kept == setting.assumptions:
-            raise _NO_STRATEGY
+            raise NO_STRATEGY
         try:
             wider = self.by_induction(Sequent(replace(setting, assumptions=kept), sequent.claim))
         except Stuck:
-            raise _NO_STRATEGY from None
+            raise NO_STRATEGY from None
         return self.add(Lemma(sequent, self._with(sequent, Identity((Use(wider),)))))
 
     def _direct(self, sequent: Sequent, plan: Plan, rewrites: tuple[int, ...]) -> int:
@@ -273,18 +199,18 @@ class Prover:
         return self.add(Lemma(sequent, close(self, sequent, plan, rewrites)))
 
     def by_induction(self, sequent: Sequent, depth: int = 0) -> int:
-        return self._once(sequent, self._inductions(sequent, depth, ()))
+        return self.once(sequent, self._inductions(sequent, depth, ()))
 
     def _inductions(
         self, sequent: Sequent, depth: int, given: tuple[int, ...]
     ) -> list[Callable[[], int]]:
         def on(word: str) -> int:
             variable = name(word)
-            measure = within(sequent.setting, self.work, partial(_measure, variable=variable))
+            measure = within(sequent.setting, self.work, partial(measure_of, variable=variable))
             step = close(self, sequent, Plan((sequent, variable, measure), depth=depth), given)
             return self.add(Lemma(sequent, step, measure))
 
-        return [partial(on, word) for word in _induction_variables(sequent)]
+        return [partial(on, word) for word in induction_variables(sequent)]
 
     # Lemmas that replace a generator
 
@@ -300,7 +226,7 @@ class Prover:
             except Stuck:
                 index = self.law(atom.args[0], outcome.op, setting)
         elif atom.op == "under":
-            index = self._first(
+            index = self.first(
                 [
                     lambda: self._conjectured(self.conjectures.mean(atom, setting)),
                     partial(self._by_label, atom, setting),
@@ -309,7 +235,7 @@ class Prover:
             )
         else:
             sequent = sum_formula(self.conjectures, atom, setting)
-            index = self._once(sequent, self._inductions(sequent, 1, ())[:1])
+            index = self.once(sequent, self._inductions(sequent, 1, ())[:1])
         if index in tried:
             raise Stuck(f"the closed form of {atom} does not apply here")
         self.closed_forms.append(index)
@@ -320,26 +246,26 @@ class Prover:
         labels = {r.args[0] for r in readings(mean.args[1].args[0]) if r.op == "N"}
         last = build(mean.args[0]).labels
         if len(labels) != 1 or last is None or not mean.free <= set(around.names):
-            raise _NO_STRATEGY
+            raise NO_STRATEGY
         (label,) = labels
         setting = around.with_history_of(mean.args[0]).given(between(1, label, last))
         try:
             sequent = Sequent(setting, call("=", mean, by_label(mean, label)))
         except Stuck:
-            raise _NO_STRATEGY from None
-        return self._once(sequent, [partial(self._checked, sequent, Relabelling(label))])
+            raise NO_STRATEGY from None
+        return self.once(sequent, [partial(self.checked, sequent, Relabelling(label))])
 
     def _by_value(self, mean: Expr, around: Setting) -> int:
-        """Where the drift of a function of one count does not close, the count's law may be known."""
+        """Where the drift of a function of one count does not close, its law may be known."""
         body = mean.args[1].args[0]
         (count, *others), pinned = readings(body), body.op == "if" and body.args[0].op == "="
         if others or pinned or count.op not in ("K", "N") or time_of(count) != N:
-            raise _NO_STRATEGY
+            raise NO_STRATEGY
         indices = sorted((body.free & around.integers) - mean.args[0].free - {"n"})
         sequent = Sequent(
             setting_for(mean, around, tuple(indices)), call("=", mean, by_value(mean, count))
         )
-        return self._once(sequent, [partial(self._checked, sequent, Total(count))])
+        return self.once(sequent, [partial(self.checked, sequent, Total(count))])
 
     def _serves(self, lemma: Sequent, atom: Expr, setting: Setting) -> bool:
         """Whether the lemma is about this generator, for parameters that this setting allows."""
@@ -364,14 +290,12 @@ class Prover:
                     sequent.setting, call("and", *(call("=", *pair) for pair in system.items()))
                 )
                 step = Identity((Use(self.by_induction(both)),))
-                return self._once(sequent, [partial(self._checked, sequent, step)])
+                return self.once(sequent, [partial(self.checked, sequent, step)])
         general = self.conjectures.more_general(sequent)
         if general is not None:
             step = Identity((Use(self._conjectured(general[0]), general[1]),))
-            return self._once(
-                sequent, [lambda: self.add(Lemma(sequent, self._with(sequent, step)))]
-            )
-        return self._once(sequent, self._inductions(sequent, 0, ())[:1])
+            return self.once(sequent, [lambda: self.add(Lemma(sequent, self._with(sequent, step)))])
+        return self.once(sequent, self._inductions(sequent, 0, ())[:1])
 
     def _with(self, sequent: Sequent, step: Identity, depth: int = 12) -> Step:
         """The same Identity in every case that it asks for."""
@@ -395,68 +319,9 @@ class Prover:
         if not routes:
             formula = product_form(self.conjectures, setting, process, outcome)
             sequent = Sequent(setting, call("=", law_of(process, outcome), formula))
-            return self._once(sequent, [partial(self._checked, sequent, ChainRule())])
+            return self.once(sequent, [partial(self.checked, sequent, ChainRule())])
         key, fine = routes[-1 if self.wants_binomials else 0]
         finer = self.law(process, fine, around)
         formula = counts(process)[key][2] * parts_of_law(self.sequents[finer].claim)[2]
         sequent = Sequent(setting, call("=", law_of(process, outcome), formula))
-        return self._once(sequent, [partial(self._checked, sequent, Counting(finer, key))])
-
-
-def renumbered(step: Step, place: Callable[[int], int]) -> Step:
-    """The step with each number of a lemma mapped."""
-    if isinstance(step, Cases):
-        return Cases(step.condition, renumbered(step.holds, place), renumbered(step.fails, place))
-    if isinstance(step, Identity):
-        return Identity(
-            tuple(u if u.lemma is None else replace(u, lemma=place(u.lemma)) for u in step.uses),
-            tuple(map(place, step.rewrites)),
-            tuple(replace(t, step=renumbered(t.step, place)) for t in step.telescopings),
-            step.back_to,
-        )
-    if isinstance(step, Asymmetry):
-        return replace(step, step=renumbered(step.step, place))
-    if isinstance(step, AlmostSure):
-        return AlmostSure(place(step.lemma))
-    if isinstance(step, Counting):
-        return replace(step, finer=place(step.finer))
-    return Symmetry(place(step.law)) if isinstance(step, Symmetry) else step
-
-
-def _induction_variables(sequent: Sequent) -> list[str]:
-    """Times first, then upper limits and Stirling rows, then whatever else a function takes."""
-    ranks: dict[str, int] = {}
-    for node in walk(sequent.claim):
-        places = []
-        if node.op in STATISTICS + BLOCK_FOLDS:
-            places = [(0, time_of(node))]
-        elif node.op in ("sum", "prod", "stirling1", "stirling2", "harmonic"):
-            places = [(1, node.args[3 if node.op in ("sum", "prod") else 0])]
-        elif node.op in ("rf", "ff", "binomial", "^"):
-            places = [(2, node.args[1])]
-        elif node.op in ("Gamma", "factorial", "Beta", "digamma"):
-            places = [(3, arg) for arg in node.args]
-        for rank, place in places:
-            for word in place.free & sequent.claim.free & sequent.setting.integers:
-                ranks[word] = min(rank, ranks.get(word, rank))
-    ordered = sorted(ranks, key=lambda word: (ranks[word], word != "n", word))
-    return ([word for word in ordered if ranks[word] == 0] or ordered)[:2]
-
-
-def _measure(scope: Scope, variable: Expr) -> Expr:
-    """The variable less a lower bound on it."""
-    value = scope.norm(variable)
-    if polys.lone(value.top) is None or scope.tree(value) != variable:
-        raise Stuck(f"{variable} is fixed")
-    if scope.signs(value) <= NONNEGATIVE:
-        return variable
-    for bound in (bound.poly for bound in scope.facts.bounds):
-        line = polys.linear(Ratio(bound), min(polys.support(value)))
-        if (
-            line
-            and line[1] == 1
-            and scope.is_integer(line[0])
-            and not readings(scope.tree(line[0]))
-        ):
-            return scope.tree(Ratio(bound))
-    raise Stuck(f"{variable} has no lower bound")
+        return self.once(sequent, [partial(self.checked, sequent, Counting(finer, key))])

@@ -42,7 +42,7 @@ def _particular(setting: Setting, work: Work, a: Expr, b: Expr) -> tuple[Expr, E
         watched = []
         for term, multiple in by_kind(scope, scope.norm(b), N).items():
             ratio = term_ratio(scope.setting, work, term, N) if step else None
-            kind = Kind(ratio and scope.norm(ratio) / shifted(step, x), [multiple])
+            kind = Kind(scope.norm(ratio) / shifted(step, x) if ratio else None, [multiple])
             watched.append(multiple.bottom)
             for (c,), (r,) in certificates([kind], x, work) if ratio else []:
                 solved.append(scope.tree(r / c / step) * term)

@@ -1,9 +1,10 @@
-"""Closed forms for finite sums: Gosper's if the terms telescope, else by Zeilberger's recurrence."""
+"""Closed forms for finite sums: Gosper's if the terms telescope, else Zeilberger's."""
 
 from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from urnproof.exact.formula import Expr, N, call, fresh, substitute
 from urnproof.proofs.kernel.identity import reduce
@@ -46,6 +47,10 @@ def _indefinite(known: Conjectures, atom: Expr, around: Setting) -> Sequent:
     raise Stuck(f"the terms of {atom} do not telescope")
 
 
+def _rest(scope: Scope, left: Expr, fact: Expr) -> Expr:
+    return scope.tree(reduce(scope, call("=", left, 0), [fact])[0].rest)
+
+
 def _definite(known: Conjectures, atom: Expr, around: Setting) -> Sequent:
     """The solution of a recurrence c S(n + 1) + d S(n) = b, if the sum S has one."""
     kept = tuple(c for c in around.assumptions if "n" not in c.free)
@@ -57,12 +62,7 @@ def _definite(known: Conjectures, atom: Expr, around: Setting) -> Sequent:
         terms = tuple(zip(relation.multipliers, summands, strict=True))
         for first, last in MARGINS:
             step = Telescoping(j, low + first, high - last, terms, relation.certificate, Identity())
-
-            def rest(
-                scope: Scope, fact: Expr = step.conclusion(), left: Expr = c * sums[0] + d * atom
-            ) -> Expr:
-                return scope.tree(reduce(scope, call("=", left, 0), [fact])[0].rest)
-
+            rest = partial(_rest, left=c * sums[0] + d * atom, fact=step.conclusion())
             with suppress(Stuck):
                 b, taken = known.generically(setting, rest)
                 a, start = known.closed(setting, -d / c), recurrences.first_generic(taken)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from urnproof.exact.formula import ZERO, Expr, N, name, num, product, total
@@ -22,7 +23,8 @@ def solve(known: Conjectures, setting: Setting, mean: Expr) -> Expr:
 
     from urnproof.exact.symbolic import to_sympy
 
-    means, rows = [mean], []
+    means = [mean]
+    rows: list[tuple[dict[Expr, Expr], Expr, int]] = []
     while len(rows) < len(means):
         found, rest, start = known.step(setting, means[len(rows)])
         lower = [other for other in found if len(factors_of(other)) < len(factors_of(mean))]
@@ -55,9 +57,7 @@ def solve(known: Conjectures, setting: Setting, mean: Expr) -> Expr:
         )
         quantity = total(forth[r][i] * means[i] for i in size)
         rate = known.closed(setting, rates[r])
-        solved[r] = recurrences.solve(
-            setting, known.work, rate, rest, lambda n, q=quantity: at(q, n), start
-        )
+        solved[r] = recurrences.solve(setting, known.work, rate, rest, partial(at, quantity), start)
     formulas = [
         _piecewise(known, setting, total(back[i][r] * solved[r] for r in size)) for i in size
     ]
@@ -76,7 +76,7 @@ def _piecewise(known: Conjectures, setting: Setting, formula: Expr) -> Expr:
 def _formula(value: Any) -> Expr:
     """A rational function from SymPy."""
     if value.is_Rational:
-        return num(value.p) / value.q
+        return num(value.p) / int(value.q)
     if value.is_Symbol:
         return name(value.name)
     args = [_formula(arg) for arg in value.args]

@@ -191,16 +191,16 @@ def _product(scope: Scope, value: Ratio) -> Expr:
                 _product(scope, value / scope.norm(rising) ** side), [*written, (rising, side)]
             )
     written += _factorials(scope, gammas)
-    for base, exponent in powers.items():
+    for base, times in powers.items():
         own = scope.norm(base)
         for side in (1, -1):  # take in the plain powers of the same base
             while (
                 own.constant() is None
                 and not Ratio(rest.top if side > 0 else rest.bottom, own.top).bottom.total_degree()
             ):
-                rest, exponent = rest / own**side, exponent + side
-        side = -1 if scope.tree(exponent).op == "neg" and len(exponent.top) == 1 else 1
-        written.append((_linear(scope, own) ** _linear(scope, exponent * side), side))
+                rest, times = rest / own**side, times + side
+        side = -1 if scope.tree(times).op == "neg" and len(times.top) == 1 else 1
+        written.append((_linear(scope, own) ** _linear(scope, times * side), side))
     return _quotient(scope, rest, written)
 
 
@@ -271,7 +271,7 @@ def _value_of(scope: Scope, gammas: list[Power], powers: dict[Expr, Ratio]) -> R
 
 
 def _absorbed(scope: Scope, gamma: Power, factors: list[Power]) -> Power:
-    """x Gamma(x) is Gamma(x + 1), and Gamma(x)/(x - 1) is Gamma(x - 1). Used factors are removed."""
+    """x Gamma(x) is Gamma(x + 1), and Gamma(x)/(x - 1) is Gamma(x - 1). This uses up factors."""
     argument, side = gamma
     for step, edge in ((1, argument), (-1, argument - 1)):
         needed = [(Ratio(f), side * step) for f, e in polys.factors(edge.top)[1] for _ in range(e)]
@@ -354,7 +354,7 @@ def _quotient(scope: Scope, rest: Ratio, written: list[tuple[Expr, int]]) -> Exp
             counted.items(),
             key=lambda item: (item[0][0], bool(readings(item[0][1])), str(item[0][1])),
         )
-        own = [t if e == side else t ** abs(e) for (_, t), e in ordered if e * side > 0]
-        lines.append(product([*[num(number)] * (number != 1), *own]))
+        line = [t if e == side else t ** abs(e) for (_, t), e in ordered if e * side > 0]
+        lines.append(product([*[num(number)] * (number != 1), *line]))
     tree = lines[0] if lines[1] == ONE else lines[0] / lines[1]
     return -tree if scale < 0 else tree

@@ -1,0 +1,166 @@
+"""Find the closed form of a quantity, case by case, and prove it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from urnproof.enumerate.wholes import in_bulk
+from urnproof.exact.claims import Claim, Domain
+from urnproof.exact.errors import Unevaluated
+from urnproof.exact.evaluate import Point, evaluate
+from urnproof.exact.formula import Expr, N, call, substitute, walk
+from urnproof.exact.numbers import Value, as_formula
+from urnproof.exact.processes import Process
+from urnproof.proofs.kernel.goal import explicit, goal
+from urnproof.proofs.kernel.rules import Theorem
+from urnproof.proofs.kernel.scope import Scope, negation
+from urnproof.proofs.kernel.setting import Stuck, Work, readings
+from urnproof.proofs.search.attempts import BUDGET, GIVING_UP, Attempt, attempted, is_empty, why
+from urnproof.proofs.search.generic import exclusions, generically, means_in
+from urnproof.proofs.search.prover import Prover
+from urnproof.proofs.search.recurrences import at
+from urnproof.proofs.search.tidy import both_sides, public, tidy
+
+_MAX_CASES = 8
+
+
+@dataclass(frozen=True)
+class Case:
+    formula: Expr
+    claim: Claim
+    theorem: Theorem
+
+
+@dataclass(frozen=True)
+class Derived:
+    cases: tuple[Case, ...]
+    recurrence: Expr | None = None
+    reason: str = ""  # why there are no cases, or why some are missing
+
+
+@in_bulk()
+def derive(claim: Claim, work: Work | None = None) -> Derived:
+    """A proved closed form for the claim's quantity, the general case first."""
+    prover, reason = Prover(work or Work(BUDGET)), ""
+    cases: list[Case] = []
+    waiting: list[tuple[Expr, ...]] = [()]
+    while waiting and not reason:
+        conditions = waiting.pop(0)
+        try:
+            if len(cases) == _MAX_CASES:
+                raise Stuck("there are too many special cases")
+            if not is_empty(_narrower(claim, conditions).domain):
+                case, taken = _derive_case(prover, _narrower(claim, conditions), bool(conditions))
+                cases.append(case)
+                waiting += [(*conditions, *taken[:k], negation(c)) for k, c in enumerate(taken)]
+        except GIVING_UP as error:
+            where = f" where {', '.join(map(str, conditions))}" if conditions else ""
+            reason = f"no closed form was found{where}: {why(error)}"
+    cases.sort(key=lambda case: "oo" in case.formula.ops)
+    return Derived(tuple(cases), None if cases else _recurrence(claim), reason)
+
+
+def _narrower(claim: Claim, conditions: Sequence[Expr]) -> Claim:
+    domain = replace(claim.domain, conditions=(*claim.domain.conditions, *conditions))
+    return replace(claim, domain=domain)
+
+
+def _derive_case(prover: Prover, claim: Claim, special: bool) -> tuple[Case, list[Expr]]:
+    """The formula at the generic points of the domain, and the conditions that it needs."""
+    sequent = goal(claim)
+    raw, taken = prover.value_of(sequent)
+    formula = public(raw, sequent.setting.process)
+    if not formula.free <= set(claim.domain.names):
+        formula = substitute(
+            formula,
+            {c.args[1].value: c.args[0] for c in sequent.setting.assumptions if readings(c)},
+        )
+    needed = [both_sides(c) for c in taken if not readings(c) and "under" not in c.ops]
+    poles = (
+        [both_sides(c) for c in exclusions(sequent.setting, prover.work, raw, frozenset())]
+        if "oo" not in raw.ops
+        else []
+    )
+
+    def proved(conditions: list[Expr]) -> Attempt:
+        stated = _narrower(claim, conditions)
+        read, meant = (call("=", side, formula) for side in (claim.statement, claim.formula))
+        return attempted(prover, replace(stated, statement=read, formula=meant))
+
+    # A split that the derivation made need not be one of the answer. Drop what the proof allows.
+    attempt = proved(fewest := [c for c in needed if c in poles])
+    if attempt.theorem or fewest == needed:
+        needed = fewest
+    elif (attempt := proved(needed)).theorem:
+        for condition in [c for c in needed if c not in poles] if needed[1:] else []:
+            fewer = [c for c in needed if c != condition]
+            if (wider := proved(fewer)).theorem:
+                needed, attempt = fewer, wider
+    if attempt.theorem is None:
+        raise Stuck("the form that was guessed could not be proved")
+    stated = attempt.theorem.claim.domain
+    if (needed or special) and (plainer := _merged(stated, claim.process)) != stated:
+        same = attempted(prover, replace(attempt.theorem.claim, domain=plainer))
+        attempt = same if same.theorem else attempt
+    assert attempt.theorem is not None
+    return Case(formula, attempt.theorem.claim, attempt.theorem), needed
+
+
+def _merged(domain: Domain, process: Process | None) -> Domain:
+    """The domain of a case, with x >= 0 and x != 0 as x > 0, and no bound that the rest imply."""
+    conditions = list(domain.conditions)
+    for unequal in [c for c in conditions if c.op == "!="]:
+        for place, bound in enumerate(conditions):
+            if bound.op in ("<=", ">=") and set(bound.args) == set(unequal.args):
+                conditions[place] = Expr(bound.op[0], bound.args)
+    for condition in conditions[::-1]:
+        rest = [c for c in conditions if c != condition]
+        kept = condition in (call(">=", N, 1), *(process.horizon if process else ()))
+        if not kept and is_empty(replace(domain, conditions=(*rest, negation(condition)))):
+            conditions = rest
+    return replace(domain, conditions=tuple(conditions))
+
+
+def _recurrence(claim: Claim) -> Expr | None:
+    """How the quantity moves from n to n + 1 at a generic point, if the drift can be taken."""
+    with suppress(*GIVING_UP):
+        sequent = goal(claim)
+        later, process = at(sequent.claim, N + 1), sequent.setting.process
+
+        def job(scope: Scope) -> Expr:
+            scope.steps_above_base(process, scope.norm(N))
+            return tidy(scope, scope.norm(later))
+
+        if process is not None and means_in(later) and not readings(later):
+            setting = (
+                sequent.setting.given(*(at(c, N + 1) for c in claim.process.horizon))
+                if claim.process
+                else sequent.setting
+            )
+            right, taken = generically(setting, Work(BUDGET // 10), job)
+            equation = public(call("=", later, right), process)
+            conditions = [both_sides(c) for c in taken]
+            return call("or", *map(negation, conditions), equation) if conditions else equation
+    return None
+
+
+def limit_value(
+    formula: Expr, point: Point, process: Process | None, work: Work | None = None
+) -> Value:
+    """The value of a limit or an infinite sum at a rational point, as the kernel proves it."""
+    values = {
+        word: as_formula(point[word])
+        for word in point
+        if word in formula.free or (process and word in process.parameters)
+    }
+    if any(value.free for value in values.values()):
+        raise Unevaluated("a limit is taken at numbers, not at symbolic parameters")
+    if process is not None and any(x.op in ("P", "E", "Var", "Cov") for x in walk(formula)):
+        formula = explicit(formula, process.term, process.term)
+    closed = substitute(formula, values)
+    derived = derive(Claim(closed, closed, None, Domain((), frozenset(), ())), work)
+    if not derived.cases:
+        raise Unevaluated(derived.reason)
+    return evaluate(derived.cases[0].formula)
