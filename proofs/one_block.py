@@ -32,7 +32,7 @@ def one_block(claim: Claim) -> tuple[Claim, Callable[[int], tuple[str, Any]]] | 
     formula, process = claim.formula, claim.process
     if process is None or isinstance(process.rule, Removal) or formula.op not in RELATIONS:
         return None
-    law = next((side for side in formula.args if is_whole_law(side) and not side.args[1:]), None)
+    law = next((side for side in formula.args if is_whole_law(side)), None)
     labels = process.labels
     if law is None or time_of(law.args[0]) != N or "under" in formula.ops:
         return None
@@ -43,9 +43,8 @@ def one_block(claim: Claim) -> tuple[Claim, Callable[[int], tuple[str, Any]]] | 
 
     def value(node: Expr) -> Expr | None:
         if node == law:
-            return call(
-                "P", call("=", call("N", 1, N), N) if by_label else call("=", call("K", N), 1)
-            )
+            event = call("=", call("N", 1, N), N) if by_label else call("=", call("K", N), 1)
+            return call("P", event, *node.args[1:])
         if node.op not in ("K", "largest", "Z", "N") or time_of(node) != N:
             return node if node.op in MOMENTS else None
         index = rewrite(node.args[0], value)

@@ -19,6 +19,7 @@ from urnproof.proofs.probe import PRECISIONS, Finding, Probe, State
 from urnproof.proofs.search import prove
 from urnproof.proofs.verdict import Coverage
 
+_TRIED_FOR_A_LIMIT = 4
 _MAX_UNMADE = 40  # values of n at which no claim is made, before the scan gives up
 
 
@@ -151,17 +152,23 @@ class Scanner:
             special = list(self._zeros(whole, self.probe.divisors | self.probe.poles))
             # A symbolic law cannot tell that a weight is negative. One at a sample can.
             spots = [] if plan.trusting or not self.claim.process else spots[:2]
+        elif plan.trusting and self.endless:
+            spots = spots[:_TRIED_FOR_A_LIMIT][::-1]  # the least special first, until one settles
         elif plan.trusting:
-            spots = spots[-1:] + spots[: len(spots) - 1][: 0 if self.endless else plan.samples - 1]
+            spots = spots[-1:] + spots[:-1][: plan.samples - 1]
         else:
             spots = self._telling(whole, found)
         result.symbolic &= settled
+        doubt = result.doubt
         for spot, divisor in [*((spot, None) for spot in spots), *special]:
             if divisor is not None and not _is_rational(spot, points.reals):
                 self._irrational_pole(spot, generic or {}, divisor, result)
                 continue
             found = self._finding(spot, result)
             made |= found.state is State.HOLDS
+            if made and plan.trusting and self.endless:
+                result.doubt = doubt
+                break
             if found.state is State.FAILS:
                 undefined = any(isinstance(side, Undefined) for side in found.sides)
                 if not (undefined and result.failure):  # two values say more than a pole

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from itertools import product
 from math import prod
 
 from flint import fmpz
@@ -218,6 +219,9 @@ def _raised(scope: Scope, base: Ratio | None, exponent: Ratio, signs: Signs) -> 
             tree = call("exp", part) if base is None else scope.tree(base) ** part
             root = _transcendental(scope, tree, signs)
             x = min(polys.support(root))
+            if signs == POSITIVE:  # which side of 1 it is on
+                sides = product(POSITIVE if base is None else scope.signs(base - 1), scope.signs(unit))
+                scope.facts.add(root - 1, frozenset(a * b for a, b in sides))
             if base == -1:
                 scope.roots[x] = 2, constant(1)
             elif c.denominator > 1:

@@ -57,7 +57,9 @@ def derive(claim: Claim, work: Work | None = None) -> Derived:
                 waiting += [(*conditions, *taken[:k], negation(c)) for k, c in enumerate(taken)]
         except GIVING_UP as error:
             where = f" where {', '.join(map(str, conditions))}" if conditions else ""
-            reason = f"no closed form was found{where}: {why(error)}"
+            cause = why(error)
+            reason = f"no closed form was found{where}"
+            reason += "" if cause.startswith("no closed form") else f": {cause}"
     cases.sort(key=lambda case: "oo" in case.formula.ops)
     return Derived(tuple(cases), None if cases else _recurrence(claim), reason)
 

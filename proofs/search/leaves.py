@@ -253,7 +253,9 @@ class _Leaf:
             j, summands = common_index(atoms, setting.names)
             try:
                 found = relations(setting, self.prover.work, summands, j, (low, high), rules)
-                if not found and (lower := lower_moments(summands, j)):
+                # A step in a Stirling number's row mixes in the lower moments.
+                rows = [s for s in summands if not s.ops.isdisjoint(("stirling1", "stirling2"))]
+                if not found and rows and (lower := lower_moments(min(rows, key=_length), j)):
                     summands += lower
                     found = relations(setting, self.prover.work, summands, j, (low, high), rules)
             except Stuck:
@@ -297,6 +299,10 @@ class _Leaf:
                 step=close(self.prover, draft.premise(self.sequent), plan, self.step.rewrites),
             )
         return None
+
+
+def _length(formula: Expr) -> int:
+    return len(str(formula))
 
 
 def _outer(formula: Expr) -> Iterator[Expr]:

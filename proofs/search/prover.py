@@ -58,7 +58,7 @@ from urnproof.proofs.search.leaves import Plan, close
 from urnproof.proofs.search.lemmas import NO_STRATEGY, Lemmas
 from urnproof.proofs.search.products import product_form
 from urnproof.proofs.search.sums import sum_formula
-from urnproof.proofs.search.tidy import tidy
+from urnproof.proofs.search.tidy import public, tidy
 
 
 class Prover(Lemmas):
@@ -118,13 +118,16 @@ class Prover(Lemmas):
             return self.first([partial(self.checked, sequent, Evaluation()), derived])
         if readings(claim):
 
+            # A mean given the past is followed from there, on the number of draws to come.
+            ahead = self._inductions(sequent, 0, given, but="n") if "under" in claim.ops else []
+
             def surely() -> int:
                 if "under" in claim.ops:
                     raise NO_STRATEGY
                 return self.add(Lemma(sequent, AlmostSure(self.claim(almost_surely(sequent)))))
 
             return self.first(
-                [partial(self.checked, sequent, ChainRule()), direct, derived, surely]
+                [partial(self.checked, sequent, ChainRule()), direct, *ahead, derived, surely]
             )
         # The covariance of counts with a free size closes only in a wider family than its own.
         spreads = (x for x in walk(claim) if x.op in ("Var", "Cov"))
@@ -202,7 +205,7 @@ class Prover(Lemmas):
         return self.once(sequent, self._inductions(sequent, depth, ()))
 
     def _inductions(
-        self, sequent: Sequent, depth: int, given: tuple[int, ...]
+        self, sequent: Sequent, depth: int, given: tuple[int, ...], but: str = ""
     ) -> list[Callable[[], int]]:
         def on(word: str) -> int:
             variable = name(word)
@@ -210,7 +213,7 @@ class Prover(Lemmas):
             step = close(self, sequent, Plan((sequent, variable, measure), depth=depth), given)
             return self.add(Lemma(sequent, step, measure))
 
-        return [partial(on, word) for word in induction_variables(sequent)]
+        return [partial(on, word) for word in induction_variables(sequent) if word != but]
 
     # Lemmas that replace a generator
 
@@ -226,13 +229,7 @@ class Prover(Lemmas):
             except Stuck:
                 index = self.law(atom.args[0], outcome.op, setting)
         elif atom.op == "under":
-            index = self.first(
-                [
-                    lambda: self._conjectured(self.conjectures.mean(atom, setting)),
-                    partial(self._by_label, atom, setting),
-                    partial(self._by_value, atom, setting),
-                ]
-            )
+            index = self._mean(atom, setting)
         else:
             sequent = sum_formula(self.conjectures, atom, setting)
             index = self.once(sequent, self._inductions(sequent, 1, ())[:1])
@@ -241,6 +238,18 @@ class Prover(Lemmas):
         self.closed_forms.append(index)
         return index
 
+    def _mean(self, mean: Expr, setting: Setting) -> int:
+        def by_drift() -> int:
+            return self._conjectured(self.conjectures.mean(mean, setting))
+
+        others = (partial(route, mean, setting) for route in (self._by_label, self._by_value))
+        try:
+            return self.first([by_drift, *others])
+        except Invalid:
+            raise
+        except Stuck:
+            raise Stuck(f"no closed form was found for {public(mean, mean.args[0])}") from None
+
     def _by_label(self, mean: Expr, around: Setting) -> int:
         """Where the drift of one label's count does not close, that of the shape may."""
         labels = {r.args[0] for r in readings(mean.args[1].args[0]) if r.op == "N"}
@@ -248,7 +257,7 @@ class Prover(Lemmas):
         if len(labels) != 1 or last is None or not mean.free <= set(around.names):
             raise NO_STRATEGY
         (label,) = labels
-        setting = around.with_history_of(mean.args[0]).given(between(1, label, last))
+        setting = setting_for(mean, around, tuple(label.free)).given(between(1, label, last))
         try:
             sequent = Sequent(setting, call("=", mean, by_label(mean, label)))
         except Stuck:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from urnproof.exact.formula import Expr, N, call, fresh, substitute
+from urnproof.exact.formula import ZERO, Expr, N, call, fresh, substitute, total
 from urnproof.proofs.kernel.identity import reduce
 from urnproof.proofs.kernel.rules import Identity, Telescoping
 from urnproof.proofs.kernel.scope import Scope
@@ -15,7 +15,7 @@ from urnproof.proofs.search import recurrences
 from urnproof.proofs.search.conjectures import Conjectures
 from urnproof.proofs.search.generic import names_in
 from urnproof.proofs.search.recurrences import at
-from urnproof.proofs.search.telescope import MARGINS, common_index, relations
+from urnproof.proofs.search.telescope import MARGINS, common_index, lower_moments, relations
 
 
 def sum_formula(known: Conjectures, atom: Expr, around: Setting) -> Sequent:
@@ -36,13 +36,20 @@ def _indefinite(known: Conjectures, atom: Expr, around: Setting) -> Sequent:
     last = fresh("m", names_in(atom) | set(around.names))
     pattern, setting = call("sum", body, bound, low, last), around.binding(last.value)
     j, summands = common_index([pattern], setting.names)
-    for relation in relations(setting, known.work, summands, j, (low, last)):
+    found = relations(setting, known.work, summands, j, (low, last))
+    if not found:  # a moment may still reduce to the plain sum
+        summands += lower_moments(summands[0], j)[:1]
+        found = relations(setting, known.work, summands, j, (low, last))
+    for relation in (relation for relation in found if relation.multipliers[0] != ZERO):
+        first, *others = relation.multipliers
         for skip in range(3):  # the certificate may have a pole at the first terms
             ends = [substitute(relation.certificate, {j.value: e}) for e in (last + 1, low + skip)]
             head = call("sum", body, bound, low, low + skip - 1)
             late = setting.given(call(">=", last, low + skip if skip else low))
+            plain = zip(others, summands[1:], strict=True)
+            rest = total(c * call("sum", f, j, low + skip, last) for c, f in plain)
             with suppress(Stuck):
-                closed = known.tidy(late, head + (ends[0] - ends[1]) / relation.multipliers[0])
+                closed = known.tidy(late, head + (ends[0] - ends[1] - rest) / first)
                 return known.state(late, pattern, closed, (last.value,))
     raise Stuck(f"the terms of {atom} do not telescope")
 

@@ -16,7 +16,7 @@ from urnproof.proofs.search.generic import generically
 from urnproof.proofs.search.gosper import Kind, certificates
 
 MARGINS = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2))  # terms left out where a certificate has poles
-_MAX_MOMENT = 3
+_MAX_MOMENT = 4
 _ROOM = 3  # how far inside its range the index is taken to be
 
 
@@ -125,24 +125,19 @@ def relations(
     return generically(inside, work, solved, rules)[0]
 
 
-def lower_moments(summands: Sequence[Expr], index: Expr) -> list[Expr]:
-    """With j^d t(j) among the summands, for a Stirling number in t, the j^c t(j) for c < d.
-
-    A step in the row mixes these in, and no certificate removes them.
-    """
-    having = [s for s in summands if not s.ops.isdisjoint(("stirling1", "stirling2"))]
-    simplest = min(having, key=lambda summand: len(str(summand)), default=ONE)
+def lower_moments(summand: Expr, index: Expr) -> list[Expr]:
+    """For a polynomial of degree d times t(j), the j^c t(j) with c < d, to which it may reduce."""
+    top, *bottom = summand.args if summand.op == "/" else (summand,)
     degree, rest = 0, []
-    for factor in simplest.args if simplest.op == "*" else [simplest]:
+    for factor in top.args if top.op == "*" else [top]:
         base, power = factor.args if factor.op == "^" else (factor, ONE)
         if base.ops <= {"+", "*", "^", "neg", "num", "name"} and power.op == "num":
             powers = (x.args[1].value for x in walk(base) if x.op == "^" and x.args[1].op == "num")
             degree += int(power.value * max(powers, default=1))
         else:
             rest.append(factor)
-    if not having or degree > _MAX_MOMENT:
-        return []
-    return [product([*[index] * c, *rest]) for c in range(degree)]
+    tops = [product([*[index] * c, *rest]) for c in range(degree if degree <= _MAX_MOMENT else 0)]
+    return [top / bottom[0] if bottom else top for top in tops]
 
 
 def common_index(sums: Sequence[Expr], taken: Sequence[str]) -> tuple[Expr, list[Expr]]:

@@ -69,7 +69,8 @@ def widened_domain(claim, rng):
         call(">=", N, 1),
         *(claim.process.domain + claim.process.horizon if claim.process else ()),
     ]
-    loosened = rng.choice([c for c in stated if c not in implied])
+    weights = claim.process.term.free if claim.process and not claim.process.domain else ()
+    loosened = rng.choice([c for c in stated if c not in implied and c.free.isdisjoint(weights)])
     if loosened.op in ("<", ">") and rng.random() < 0.5:
         wider = [call(loosened.op + "=", *loosened.args)]
     else:
@@ -165,10 +166,7 @@ def test_no_false_claim_is_proved_and_nearly_all_are_refuted(request):
     for kind, mutant in mutants(count, seed=count):
         # The kernel by itself, since the cross-check would hide its faults at small n.
         assert prove(mutant).theorem is None, mutant
-        try:
-            verdict = check_claim(mutant, repair=False).verdict
-        except InputError:  # a wider domain may hold a parameter at which the rule is no rule
-            verdict = "refused"
+        verdict = check_claim(mutant, repair=False).verdict
         tally[kind, verdict] += 1
         if verdict != "refuted":
             print(verdict, mutant.statement, mutant.process, mutant.domain, sep=" ; ")
