@@ -82,6 +82,11 @@ class Ratio:
 
     def __add__(self, other: Ratio | Fraction | int) -> Ratio:
         other = self.lift(other)
+        if other.bottom.is_one():
+            added = other.top if self.bottom.is_one() else times(other.top, self.bottom)
+            return _coprime(self.top + added, self.bottom)
+        if self.bottom.is_one():
+            return other + self
         if self.bottom == other.bottom:
             return Ratio(self.top + other.top, self.bottom)
         common = self.bottom.gcd(other.bottom)
@@ -91,6 +96,8 @@ class Ratio:
 
     def __mul__(self, other: Ratio | Fraction | int) -> Ratio:
         other = self.lift(other)
+        if self.bottom.is_one() and other.bottom.is_one():
+            return _coprime(times(self.top, other.top), self.bottom)
         return Ratio(times(self.top, other.top), times(self.bottom, other.bottom))
 
     def __truediv__(self, other: Ratio | Fraction | int) -> Ratio:
@@ -98,9 +105,7 @@ class Ratio:
         return Ratio(times(self.top, other.bottom), times(self.bottom, other.top))
 
     def __neg__(self) -> Ratio:
-        negated = Ratio.__new__(Ratio)
-        negated.top, negated.bottom = -self.top, self.bottom
-        return negated
+        return _coprime(-self.top, self.bottom)
 
     def __sub__(self, other: Ratio | Fraction | int) -> Ratio:
         return self + -other
@@ -164,6 +169,13 @@ class Ratio:
             bottoms.insert(0, num(scale.denominator))
         tree = product(tops) / product(bottoms) if bottoms else product(tops)
         return -tree if scale < 0 else tree
+
+
+def _coprime(top: Poly, bottom: Poly) -> Ratio:
+    """A quotient that is known to be in lowest terms, with a monic bottom."""
+    made = Ratio.__new__(Ratio)
+    made.top, made.bottom = top, bottom
+    return made
 
 
 def variables(names: Sequence[str]) -> dict[str, Ratio]:

@@ -20,6 +20,7 @@ from urnproof.proofs.probe import Probe
 from urnproof.proofs.search import derive, limit_value
 
 _KERNEL_STEPS = 40_000  # for the value at one point
+_CLOSED_FORM_STEPS = 3_000
 _CLOSED_FROM = 8  # the n from which a closed form has to hold, to stand in for a mean
 
 
@@ -71,6 +72,7 @@ def _with_closed_means(probe: Probe, formula: Expr, point: Point) -> Expr:
         if mean.op not in MOMENTS or bound.value not in mean.free:
             return None
         form = _closed_form(substitute(mean, names), process.at(values))
+        probe.spent += _CLOSED_FORM_STEPS
         if form is None:
             return mean
         form, at = substitute(form, {"n": bound}), {**point, bound.value: _CLOSED_FROM}

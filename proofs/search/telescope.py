@@ -131,7 +131,8 @@ def lower_moments(summand: Expr, index: Expr) -> list[Expr]:
     degree, rest = 0, []
     for factor in top.args if top.op == "*" else [top]:
         base, power = factor.args if factor.op == "^" else (factor, ONE)
-        if base.ops <= {"+", "*", "^", "neg", "num", "name"} and power.op == "num":
+        plain = base.ops <= {"+", "*", "^", "neg", "num", "name"} and power.op == "num"
+        if plain and index.value in base.free:
             powers = (x.args[1].value for x in walk(base) if x.op == "^" and x.args[1].op == "num")
             degree += int(power.value * max(powers, default=1))
         else:
