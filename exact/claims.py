@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from urnproof.exact.errors import InputError, nearest
+from urnproof.exact.errors import InputError
 from urnproof.exact.formula import (
     BINDERS,
     MOMENTS,
@@ -18,13 +19,13 @@ from urnproof.exact.formula import (
     call,
     conjuncts,
     is_random,
-    name,
     num,
     substitute,
     time_of,
     total,
 )
-from urnproof.exact.notation import read, read_list
+from urnproof.exact.hints import for_name
+from urnproof.exact.notation import WEIGHT, read, read_list
 from urnproof.exact.parse import RESERVED, Definition, parse_process
 from urnproof.exact.processes import Blocks, Process, Urn, build
 from urnproof.exact.sorts import CONDITION, OTHER, counted_names, is_index_name, sort
@@ -64,7 +65,7 @@ def process_definitions(process: Process | None) -> dict[str, Definition]:
     """W and a(j), which an urn adds to the language."""
     if process is None or not process.weights or process.labels is None:
         return {}
-    return {"W": Definition((), process.labels), "a": Definition(("j",), call("a", name("j")))}
+    return {"W": Definition((), process.labels), "a": WEIGHT}
 
 
 def read_claim(
@@ -79,6 +80,12 @@ def read_claim(
     'n >= 1, theta > 0, 1 <= i <= n, integer(n), integer(i), real(theta)'
     """
     process = None if process is None else read_process(process, definitions)
+    for word in process.parameters if process else ():
+        if word in (definitions or {}) and not (definitions or {})[word].parameters:
+            raise InputError(
+                f"{word} is defined, but is also a symbolic parameter of {process}: "
+                f"give the process {word}={word}, or rename the definition"
+            )
     known = {**process_definitions(process), **(definitions or {})}
     statement = read(statement, known) if isinstance(statement, str) else statement
     try:
@@ -110,11 +117,19 @@ def _typed(formula: Expr, declared: Mapping[Expr, str]) -> Expr:
     return Expr(formula.op, args, formula.value if kind is None else kind == "integer")
 
 
-def _reads_the_run(formula: Expr) -> bool:
-    """Whether a statistic stands outside every P and E of the formula."""
+def _reads_the_run(formula: Expr, outside: tuple[str, ...]) -> bool:
+    """Whether a statistic stands outside all of these ops."""
     if formula.op in (*OUTCOMES, *STATISTICS):
         return True
-    return formula.op not in MOMENTS and any(map(_reads_the_run, formula.args))
+    return formula.op not in outside and any(_reads_the_run(x, outside) for x in formula.args)
+
+
+def _hides_a_parameter(binder: Expr, process: Process) -> bool:
+    """A limit may move a symbolic parameter of a mean. Only `under` lets a sum do so."""
+    body, word = binder.args[0], binder.args[1].value
+    if word in process.parameters and binder.op == "lim":
+        return _reads_the_run(body, MOMENTS)
+    return word in (*process.parameters, *process.settings) and _reads_the_run(body, ("under",))
 
 
 def _written_out(formula: Expr, process: Process | None) -> Expr:
@@ -123,10 +138,9 @@ def _written_out(formula: Expr, process: Process | None) -> Expr:
         return call(op, formula.args[0], _written_out(formula.args[1], build(formula.args[0])))
     if op in OUTCOMES + STATISTICS and process is None:
         raise InputError(f"{formula} needs a process: name one with -p")
-    binds = op in BINDERS and process is not None and formula.args[1].value in process.parameters
-    if binds and _reads_the_run(formula.args[0]):
+    if op in BINDERS and process is not None and _hides_a_parameter(formula, process):
         raise InputError(
-            f"in {formula}, {formula.args[1]} is also a parameter of the process: rename the index"
+            f"in {formula}, {formula.args[1]} is also a parameter of {process}: rename the index"
         )
     formula = formula.with_args(_written_out(arg, process) for arg in formula.args)
     if op not in ("a", "balls"):
@@ -134,6 +148,8 @@ def _written_out(formula: Expr, process: Process | None) -> Expr:
     if process is None or not process.weights or process.labels is None:
         raise InputError(f"{formula} needs an urn")
     j, rule = formula.args[0], process.rule
+    if op == "a" and "a" in process.parameters and not (j.op == "num" or is_index_name(j.value)):
+        raise InputError(f"{formula} is ambiguous, as a is a parameter: write a*({j})")
     if isinstance(rule, Urn):
         colours = range(len(rule.start))
         draws = [call("N", c + 1, time_of(formula)) for c in colours]
@@ -158,6 +174,19 @@ def _draws(
         yield from _draws(arg, inner, bound | binds)
 
 
+def _require_two_ranges(stated: list[Expr], implied: list[Expr]) -> None:
+    """1 <= i, j <= n bounds each name on one side, though it is read as bounding both on both."""
+    parts = [part for whole in (*stated, *implied) for part in conjuncts(whole)]
+    for first, second in pairwise(stated):
+        if first.op[0] == second.op[0] == "<" and first.args[1].op == second.args[0].op == "name":
+            (low, x), (y, high) = first.args, second.args
+            if x != y and sum(y.value in part.free for part in parts) == 1:
+                raise InputError(
+                    f"{first}, {second} is ambiguous: write {first} {second.op} {high}, "
+                    f"{low} {first.op} {second}; or else {high} {second.op.replace('<', '>')} {y}"
+                )
+
+
 def _domain(formula: Expr, process: Process | None, where: list[Expr]) -> Domain:
     declared = {item.args[0].value: item.op for item in where if item.op in ("integer", "real")}
     stated = [item for item in where if item.op not in ("integer", "real")]
@@ -172,9 +201,10 @@ def _domain(formula: Expr, process: Process | None, where: list[Expr]) -> Domain
         whole |= used.integers
         lasts = [substitute(condition, {"n": time}) for condition in used.horizon]
         implied += [c for c in (*used.domain, *lasts) if c.free and c.free.isdisjoint(bound)]
+    _require_two_ranges(stated, [call(">=", N, 1), *implied])
     names = {*declared, *parameters, *(word for item in stated for word in item.free)}
     for word in sorted(formula.free - names - {"n"}):
-        hint = nearest(word, names | RESERVED) if len(word) > 1 else ""
+        hint = for_name(word, names | RESERVED)
         raise InputError(f"unknown name {word}.{hint or ' Give its range in --where.'}")
     names |= formula.free
     whole |= {word for word in names if is_index_name(word)}

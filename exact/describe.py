@@ -33,7 +33,7 @@ def rule_text(process: Process) -> str:
         words = _urn(rule)
     elif isinstance(rule, Removal):
         words = "removes a uniformly chosen block; each item, as it returns, "
-        words += _blocks(rule.refill)
+        words += f"{_blocks(rule.refill)}, where n counts the items then present"
     else:
         words = _blocks(rule)
     return greek(f"{process.title}: {words}")

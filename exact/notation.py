@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from typing import NoReturn
 
 from urnproof.exact.errors import InputError
-from urnproof.exact.formula import CONNECTIVES, Expr
+from urnproof.exact.formula import CONNECTIVES, Expr, call, is_random, name
 from urnproof.exact.parse import OR, RESERVED, SPELLINGS, Definition, Reader
 
 Definitions = Mapping[str, Definition]
+WEIGHT = Definition(("j",), call("a", name("j")))  # of a colour, in an urn
+_A_WEIGHT = re.compile(r"\ba\(\s*([0-9]+|[ijklm])\s*\)")
 _NAME = r"[A-Za-z][A-Za-z0-9_]*"
 _PLAIN_HEAD = re.compile(rf"({_NAME})(?:\(({_NAME}(?:,{_NAME})*)\))?")
 # Heads with each symbol as a dot, and the keys under which the LaTeX reader looks for them.
@@ -61,12 +63,18 @@ def define(
             for key, parameters in heads.items():
                 if len(set(parameters)) < len(parameters) or not RESERVED.isdisjoint(parameters):
                     raise InputError("its parameters must be distinct ordinary names")
-                if key in CONNECTIVES:
+                if key in (*CONNECTIVES, "n"):
                     raise InputError(f"{key} cannot be defined")
-            outer = dict(found)
+            outer = {"a": WEIGHT, **found} if _A_WEIGHT.search(body) else dict(found)
             for key, parameters in heads.items():
                 visible = {word: x for word, x in outer.items() if word not in parameters}
-                found[key] = Definition(parameters, read(body, visible))
+                found[key] = Definition(parameters, formula := read(body, visible))
+                unused = sorted(set(parameters) - formula.free)
+                if unused and is_random(formula):
+                    raise InputError(
+                        f"{unused[0]} is not in its body: a time is written K@{unused[0]}, "
+                        "and a parameter is set by under(hoppe(theta), ...)"
+                    )
         except InputError as error:
             raise type(error)(f"in the definition of {head[:60] or 'nothing'}, {error}") from None
     return found

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from flint import fmpz
 
-from urnproof.exact.errors import InputError, LimitError, nearest
+from urnproof.exact.errors import InputError, LimitError
 from urnproof.exact.formula import (
     CONNECTIVES,
     FUNCTIONS,
@@ -30,8 +30,9 @@ from urnproof.exact.formula import (
     substitute,
     walk,
 )
-from urnproof.exact.processes import process_term
-from urnproof.exact.sorts import GREEK, is_index_name, misplaced
+from urnproof.exact.hints import for_name, for_text
+from urnproof.exact.processes import build, keys_of, process_term
+from urnproof.exact.sorts import GREEK, counted_names, is_index_name, misplaced
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 100
@@ -68,19 +69,6 @@ class Definition:
     body: Expr
 
 
-def _at_time(formula: Expr, time: Expr) -> Expr:
-    """One statistic keeps any n that is written in its index. In a formula, every n moves."""
-
-    def moved(part: Expr) -> Expr | None:
-        if part.op not in ("K", "largest", "Z", "N", "balls"):
-            return None
-        indices = (rewrite(index, moved) for index in part.args[:-1])
-        own = part is formula or part.args[-1] == N
-        return part.with_args([*indices, substitute(part.args[-1], {"n": time} if own else {})])
-
-    return moved(formula) or substitute(formula, {"n": time})
-
-
 def parse(source: str, definitions: Mapping[str, Definition] | None = None) -> Expr:
     """One formula, condition or claim.
 
@@ -111,6 +99,8 @@ class Reader:
             raise LimitError(f"the formula is longer than {MAX_LENGTH:,} characters")
         self.source, self.definitions = source, definitions
         self.position = self.nesting = 0
+        self.varying: list[Expr] = []  # the bodies, with n in them, of names that were read
+        self.timed: list[Expr] = []  # the parts whose time was written
         self.tokens: list[Token] = [*self.scan(), ("end", "", len(source.rstrip()))]
 
     def scan(self) -> list[Token]:
@@ -133,6 +123,7 @@ class Reader:
         column = self.column if column is None else column
         start = max(0, column - 60)
         line = re.sub(r"\s", " ", self.source[start : column + 30])
+        message = message.rstrip(".?") + hint if (hint := for_text(self.source)) else message
         raise error(f"column {column + 1}: {message}\n  {line}\n  {' ' * (column - start)}^")
 
     @property
@@ -217,6 +208,12 @@ class Reader:
         after_number = self.tokens[self.position - 1][0] == "number"
         return word == "(" or (kind == "word" and after_number and word not in CONNECTIVES)
 
+    def may_be_a_time(self, before: Expr, bracket: Expr) -> bool:
+        """Whether a bracket follows something that moves with n, as the n does in K(n)."""
+        if any(before is body for body in self.varying) or before.op in STATISTICS:
+            return all(map(is_index_name, bracket.free)) and not is_random(bracket)
+        return before.op in ("^", "neg") and self.may_be_a_time(before.args[-1], bracket)
+
     def products(self, first: Expr) -> Expr:
         factors, divided = [first], False
         while True:
@@ -225,15 +222,9 @@ class Reader:
                 self.fail("ambiguous after '/': write a/(b*c) or (a/b)*c")
             if unwritten or self.accept("*"):
                 factors.append(self.expression(POWER))
-                count, factor = factors[-2:]
-                timelike = factor.free <= {"n"} or factor.op == "name"
-                if (
-                    unwritten
-                    and count.op in ("K", "largest")
-                    and timelike
-                    and not is_random(factor)
-                ):
-                    self.fail(f"ambiguous: write {count}@({factor}) or {count}*({factor})", column)
+                if unwritten and self.may_be_a_time(*factors[-2:]):
+                    time = factors[-1]
+                    self.fail(f"ambiguous: write *({time}), or K@({time}) for a time", column)
                 divided = False
                 continue
             left = self.node(call("*", *factors), column) if factors[1:] else factors[0]
@@ -261,13 +252,30 @@ class Reader:
             elif self.accept("@"):
                 if not is_random(base):
                     self.fail("'@' must follow a statistic or an outcome", column)
-                base = self.node(self.bounded(_at_time(base, self.atom())), column)
+                base = self.node(self.bounded(self.at_time(base, self.atom())), column)
                 if self.tokens[self.position - 1][0] == "number" and self.unwritten_product():
                     self.fail("ambiguous after '@': write K@(2*n), or (K@2)*n")
             elif self.accept("^"):
-                return self.node(base ** self.expression(POWER), column)
+                power = self.node(base ** self.expression(POWER), column)
+                if self.word != "(" and self.unwritten_product():
+                    self.fail("ambiguous after '^': write x^(2*n), or x^2*n")
+                return power
             else:
                 return base
+
+    def at_time(self, formula: Expr, time: Expr) -> Expr:
+        """One statistic keeps any n that is written in its index. In a formula, every n moves."""
+
+        def moved(part: Expr) -> Expr | None:
+            if part is not formula and any(part is x for x in self.timed):
+                return part
+            if part.op not in ("K", "largest", "Z", "N", "balls"):
+                return None
+            indices = (rewrite(index, moved) for index in part.args[:-1])
+            return part.with_args([*indices, substitute(part.args[-1], {"n": time})])
+
+        self.timed.append(moved(formula) or substitute(formula, {"n": time}))
+        return self.timed[-1]
 
     def atom(self) -> Expr:
         kind, word, column = self.tokens[self.position]
@@ -300,11 +308,12 @@ class Reader:
         if before := re.search(r"(\w+)\s*$", self.source[max(0, column - 60) : column]):
             known = [*_ARITY, *self.definitions]
             word = before.group(1)
-            self.fail(f"{word} is not a function.{nearest(word, known)}", column - len(word))
+            self.fail(f"{word} is not a function.{for_name(word, known)}", column - len(word))
 
     def named(self, word: str, column: int) -> Expr:
         definition = self.definitions.get(word)
         if definition and not definition.parameters:
+            self.varying += [definition.body] * ("n" in definition.body.free)
             return definition.body
         if definition and self.word == "(":
             args = self.arguments(word, (len(definition.parameters),), column)
@@ -320,7 +329,11 @@ class Reader:
             self.expect("(")
             process = self.process()
             self.expect(",")
+            outer, own = self.definitions, build(process)
+            if own.weights and own.labels and "W" not in process.free:
+                self.definitions = {**outer, "W": Definition((), own.labels)}
             inner = self.expression(OR)
+            self.definitions = outer
             self.expect(")")
             return call(word, process, inner)
         if word not in _ARITY:
@@ -335,6 +348,11 @@ class Reader:
 
     def applied(self, definition: Definition, args: list[Expr]) -> Expr:
         values = dict(zip(definition.parameters, args, strict=True))
+        random = {word for word, arg in values.items() if is_random(arg)}
+        for mean in (x for x in walk(definition.body) if x.op in MOMENTS and is_random(x)):
+            indices = counted_names(mean) | set(filter(is_index_name, mean.free))
+            for word in sorted(random & indices):
+                self.fail(f"{values[word]} for {word} would be averaged over inside {mean}")
         return self.bounded(substitute(definition.body, values))
 
     def require_count(
@@ -359,14 +377,18 @@ class Reader:
             self.fail(f"expected the name of a process, found {self.found()}")
         self.position += 1
         given: list[tuple[str | None, Expr]] = []
+        outer, local = self.definitions, ("m", "n", "k") if word == "rule" else ()
+        self.definitions = {key: x for key, x in outer.items() if key not in local}
         if self.accept("("):
             while not self.accept(")"):
                 if given:
                     self.expect(",")
                 keyed = self.word and self.tokens[self.position + 1][1] == "="
-                key = self.word if keyed else None
+                alone = self.word and self.tokens[self.position + 1][1] in (",", ")")
+                key = self.word if keyed or (alone and self.word in keys_of(word)) else None
                 self.position += 2 if keyed else 0
                 given.append((key, self.expression(SUM)))
+        self.definitions = outer
         try:
             return process_term(word, given)
         except InputError as error:

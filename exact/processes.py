@@ -111,6 +111,10 @@ class Process:
         return str(self.term)
 
 
+class _Outside(InputError):
+    """A value that a parameter may not have, and what it must be."""
+
+
 def _within(value: Expr, op: str, bound: Term, *, end_point: bool = True) -> list[Expr]:
     """The condition `value op bound` if it is symbolic. If it is numeric, check it."""
     condition = call(op, value, bound)
@@ -118,7 +122,7 @@ def _within(value: Expr, op: str, bound: Term, *, end_point: bool = True) -> lis
         return [condition]
     relaxed = call(op.rstrip("=") + "=", value, bound) if end_point else condition
     if not holds(relaxed):
-        raise InputError(f"a parameter is outside its domain: it is not true that {relaxed}")
+        raise _Outside(value, f"it must be {relaxed.op} {relaxed.args[1]}")
     return []
 
 
@@ -245,8 +249,18 @@ def build(term: Expr) -> Process:
     """The process that a `process` node names."""
     try:
         return _BUILT_IN[term.value[0]][1](term, *term.args)
+    except _Outside as outside:
+        value, needed = outside.args
+        pairs = zip(term.value[1], term.args, strict=True)
+        key = next(key for key, given in pairs if value == given or value in given.args)
+        raise InputError(f"{key} is outside its domain at {value}: {needed}") from None
     except (Undefined, Unevaluated) as error:
         raise InputError(f"a parameter of {term} has no exact value: {error}") from None
+
+
+def keys_of(word: str) -> tuple[str, ...]:
+    """The names of a process's arguments, or none if there is no such process."""
+    return _BUILT_IN.get(_ALIASES.get(word, word), ((), None))[0]
 
 
 def process_term(word: str, given: Sequence[tuple[str | None, Expr]]) -> Expr:
@@ -258,12 +272,11 @@ def process_term(word: str, given: Sequence[tuple[str | None, Expr]]) -> Expr:
     keys = _BUILT_IN[word][0]
     values: dict[str, Expr] = {}
     for position, (key, value) in enumerate(given):
-        if key is None and value.op == "name" and value.value in keys:
-            key = value.value
-        elif key is None and position < len(keys):
+        if key is None and position < len(keys):
             key = keys[position]
         if key not in keys:
-            raise InputError(f"{word} takes {', '.join(keys)}.{nearest(key or '', keys)}")
+            extra = f", and no {key}.{nearest(key, keys)}" if key else f", not {len(given)} values."
+            raise InputError(f"{word} takes {', '.join(keys)}{extra}")
         if key in values:
             raise InputError(f"{key} is given twice")
         if is_random(value) or ("list" in value.ops and key not in ("a", "start", "add")):

@@ -8,6 +8,7 @@ from urnproof.exact.formula import (
     RELATIONS,
     STATISTICS,
     Expr,
+    N,
     walk,
 )
 
@@ -40,6 +41,8 @@ def misplaced(node: Expr) -> str | None:
         allowed = [(CONDITION,)] * len(sorts)
     elif op in ("=", "!=") and sorts[0] == OUTCOME:
         allowed = [(OUTCOME,)] * 2
+        if complaint := _out_of_order(*sorted(node.args, key=lambda arg: arg.op == "list")):
+            return complaint
     elif op == "list":
         allowed = [(NUMBER, OUTCOME)] * len(sorts)
     elif op in ("if", "under"):
@@ -52,13 +55,28 @@ def misplaced(node: Expr) -> str | None:
         if any(arg.op == "list" for arg in node.args):
             return "a list must be compared with an outcome, as in P(shape = [3, 2])"
     elif op == "exchangeable":
-        fits = node.args[0].op in ("sequence", "partition")
-        return None if fits else "exchangeable takes sequence or partition"
+        fits = node.args[0].op in ("sequence", "partition") and node.args[0].args == (N,)
+        return None if fits else "exchangeable takes sequence or partition, with no @"
     if op in ("integer", "real", *BINDERS) and node.args[op in BINDERS].op != "name":
         return f"the {'second ' * (op in BINDERS)}argument of {op} must be a name"
     for found, fits_here in zip(sorts, allowed, strict=True):
         if found not in fits_here:
             return f"'{'-' if op == 'neg' else op}' needs {fits_here[0]} here, not {found}"
+    return None
+
+
+def _out_of_order(outcome: Expr, listed: Expr) -> str | None:
+    """A shape or a partition is written in one order, and would equal nothing in any other."""
+    if not listed.ops <= {"list", "num"} or outcome.op not in ("shape", "partition"):
+        return None
+    if outcome.op == "shape" and listed.depth == 2:
+        sizes = sorted((x for x in listed.args if x.value), key=lambda x: -x.value)
+        right = listed.with_args(sizes)
+        return None if right == listed else f"a shape descends, and has no zeros: write {right}"
+    if outcome.op == "partition" and all(x.depth == 2 for x in listed.args):
+        blocks = [x.with_args(sorted(x.args, key=lambda item: item.value)) for x in listed.args]
+        right = listed.with_args(sorted(blocks, key=lambda block: block.args[0].value))
+        return None if right == listed else f"items and blocks come in order: write {right}"
     return None
 
 

@@ -41,7 +41,7 @@ def check_claim(
     """The verdict. `up_to` is the last n of the cross-check, and `using` are earlier theorems."""
     require_statement(claim)
     if up_to is not None and not 1 <= up_to <= MAX_UP_TO:
-        raise InputError(f"up_to must be from 1 to {MAX_UP_TO:,}")
+        raise InputError(f"up_to must be at least 1, and at most {MAX_UP_TO:,}")
     if not _has_point(claim):
         return Verdict(UNDECIDED, claim, reason=_NO_POINT)
     # Enumeration goes first where it is exact: a claim that it fails is worth only a short search.

@@ -202,7 +202,8 @@ def _edited(claim: Claim, witness: Witness, sieve: _Sieve) -> Candidates:
             plain = claim.statement == claim.formula
             formula = statement if plain else _restated(claim, statement).formula
             found = sieve.passes(formula)
-            sharp = new.args == link.args or any(_is_equal(x) for x in found)
+            # An inequality must be met somewhere and, unless only its sign changed, not everywhere.
+            sharp = new.args == link.args or len({_is_equal(x) for x in found}) == 2
             if found and (new.op == "=" or sharp) and _says_something(formula, found, sieve):
                 yield _restated(claim, statement), str(edit)
 

@@ -220,7 +220,9 @@ def _raised(scope: Scope, base: Ratio | None, exponent: Ratio, signs: Signs) -> 
             root = _transcendental(scope, tree, signs)
             x = min(polys.support(root))
             if signs == POSITIVE:  # which side of 1 it is on
-                sides = product(POSITIVE if base is None else scope.signs(base - 1), scope.signs(unit))
+                sides = product(
+                    POSITIVE if base is None else scope.signs(base - 1), scope.signs(unit)
+                )
                 scope.facts.add(root - 1, frozenset(a * b for a, b in sides))
             if base == -1:
                 scope.roots[x] = 2, constant(1)

@@ -207,7 +207,9 @@ def _given_outcome(scope: Scope, process: Expr, body: Expr, outcome: Expr) -> Ra
             value = scope.norm(part)
         elif ahead == 1:
             value = drift(scope, part, scope.tree(t))
-        elif small(ahead, _MAX_STEPS) or 0 < scope.steps_above_base(process, t + ahead) <= _MAX_STEPS:
+        elif (
+            small(ahead, _MAX_STEPS) or 0 < scope.steps_above_base(process, t + ahead) <= _MAX_STEPS
+        ):
             before = mean_of(process, part, call("sequence", scope.tree(t + ahead - 1)))
             value = scope.norm(mean_of(process, before, call("sequence", scope.tree(t))))
         else:

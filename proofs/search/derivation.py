@@ -14,6 +14,7 @@ from urnproof.exact.formula import Expr, N, call, substitute, walk
 from urnproof.exact.numbers import Value, as_formula
 from urnproof.exact.processes import Process
 from urnproof.proofs.kernel.goal import explicit, goal
+from urnproof.proofs.kernel.moves import Invalid
 from urnproof.proofs.kernel.rules import Theorem
 from urnproof.proofs.kernel.scope import Scope, negation
 from urnproof.proofs.kernel.setting import Stuck, Work, readings
@@ -57,9 +58,8 @@ def derive(claim: Claim, work: Work | None = None) -> Derived:
                 waiting += [(*conditions, *taken[:k], negation(c)) for k, c in enumerate(taken)]
         except GIVING_UP as error:
             where = f" where {', '.join(map(str, conditions))}" if conditions else ""
-            cause = why(error)
-            reason = f"no closed form was found{where}"
-            reason += "" if cause.startswith("no closed form") else f": {cause}"
+            plain = isinstance(error, Stuck) and not isinstance(error, Invalid)
+            reason = f"no closed form was found{where}{'' if plain else f': {why(error)}'}"
     cases.sort(key=lambda case: "oo" in case.formula.ops)
     return Derived(tuple(cases), None if cases else _recurrence(claim), reason)
 

@@ -117,7 +117,6 @@ class Prover(Lemmas):
         if not claim.free and "under" not in claim.ops and not readings(claim):
             return self.first([partial(self.checked, sequent, Evaluation()), derived])
         if readings(claim):
-
             # A mean given the past is followed from there, on the number of draws to come.
             ahead = self._inductions(sequent, 0, given, but="n") if "under" in claim.ops else []
 

@@ -41,8 +41,8 @@ def number(rng, depth):
 def condition(rng, depth):
     a, b, c = (number(rng, depth - 1) for _ in range(3))
     op = rng.choice(RELATIONS)
-    forms = [f"{a} {op} {b}", f"{a} <= {b} {op} {c}", f"shape = [{a}]", f"[{a}] != sizes@({b})"]
-    forms += [f"partition = [[1, {a}], [2]]", "exchangeable", "exchangeable(partition)"]
+    forms = [f"{a} {op} {b}", f"{a} <= {b} {op} {c}", f"shape = [n + {a}]", f"[{a}] != sizes@({b})"]
+    forms += [f"partition = [[1, n + {a}], [2]]", "exchangeable", "exchangeable(partition)"]
     if depth > 0 and rng.random() < 0.4:
         p, q = condition(rng, depth - 1), condition(rng, depth - 1)
         forms = [f"({p}) and ({q})", f"({p}) or ({q})", f"not ({p})"]

@@ -161,11 +161,14 @@ def test_another_time_keeps_the_index_of_one_statistic_and_moves_all_of_a_formul
     assert parse("Z(n)@(n+1)") == call("Z", N, later)
     assert parse("N(K)@(n+1)") == call("N", call("K", later), later)
     assert parse("N(X(n))@(n+1)") == call("N", call("X", N), later)
+    assert parse("N(K@n + 1)@(n+1)") == call("N", call("K", N) + 1, later)
     assert parse("(K/n)@(n+1)") == call("K", later) / later
     assert parse(str(call("Z", later, later))) == call("Z", later, later)
 
 
-@pytest.mark.parametrize("text", ["K(n)", "K(n+1)", "largest(3)", "K(m)", "K@2n", "K@2(n)"])
+@pytest.mark.parametrize(
+    "text", ["K(n)", "K(n+m)", "largest(3)", "2^K(n)", "N(1)(n)", "K@2n", "K@2(n)", "x^2n"]
+)
 def test_what_may_be_a_time_or_a_factor_is_refused(text):
     with pytest.raises(InputError, match="ambiguous"):
         parse(text)

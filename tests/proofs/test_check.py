@@ -7,7 +7,7 @@ import pytest
 
 import urnproof
 from urnproof.exact.claims import read_claim
-from urnproof.exact.errors import InputError, InternalError
+from urnproof.exact.errors import InternalError
 from urnproof.exact.evaluate import evaluate, holds
 from urnproof.proofs import check as checking
 from urnproof.proofs.search import prove
@@ -57,11 +57,6 @@ def test_a_sum_is_refuted_where_it_diverges():
 )
 def test_a_true_claim_is_not_refuted(statement, process, where):
     assert urnproof.check(statement, process, where=where).verdict != "refuted"
-
-
-def test_an_index_may_not_hide_a_parameter_from_a_statistic():
-    with pytest.raises(InputError, match="rename the index"):
-        urnproof.check("E(sum(Z(0), g, 7, 7)) = 0", "zipf")
 
 
 def test_with_no_steps_left_the_verdict_is_checked(monkeypatch):
