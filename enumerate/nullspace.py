@@ -12,6 +12,8 @@ from urnproof.enumerate.wholes import cleared
 from urnproof.exact.progress import report
 from urnproof.exact.ratio import Ratio, times
 
+_MANY = 500  # equations, which FLINT solves in about a second
+
 
 def null_vector(balance: Sequence[Sequence[Any]]) -> list[Any] | None:
     """x with balance x = 0, or None if there is more than one, scale aside.
@@ -29,10 +31,16 @@ def _in_integers(balance: Sequence[Sequence[int]]) -> list[int] | None:
     pairs = zip(columns, factors, strict=True)
     system = fmpz_mat([[1, *(x // factor for x in column[1:])] for column, factor in pairs])
     first = fmpz_mat(len(columns), 1, [1] + [0] * (len(columns) - 1))
+    label = f"solving {len(columns):,} equations"
+    if len(columns) >= _MANY:
+        report(label, 0, 0)  # with no total: one long call, which cannot say how far it is
     try:
         scaled, _ = system.transpose().solve(first).numer_denom()
     except ZeroDivisionError:
         return None
+    finally:
+        if len(columns) >= _MANY:
+            report(label, 1, 1)
     common = math.lcm(*factors)
     return [int(x) * (common // f) for x, f in zip(scaled.entries(), factors, strict=True)]
 

@@ -26,7 +26,7 @@ _HOMES = {
     "process": "urnproof.api.processes",
     "rule": "urnproof.api.processes",
     "Process": "urnproof.exact.processes",
-    "to_sympy": "urnproof.exact.symbolic",
+    "to_sympy": "urnproof.api.query",
     "InputError": "urnproof.exact.errors",
     "InternalError": "urnproof.exact.errors",
     "LimitError": "urnproof.exact.errors",
@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from urnproof.api.neutrality import neutrality as neutrality
     from urnproof.api.processes import process as process
     from urnproof.api.processes import rule as rule
+    from urnproof.api.query import to_sympy as to_sympy
     from urnproof.api.simulate import Simulation as Simulation
     from urnproof.api.simulate import simulate as simulate
     from urnproof.exact.errors import InputError as InputError
@@ -61,11 +62,14 @@ if TYPE_CHECKING:
     from urnproof.exact.errors import Undefined as Undefined
     from urnproof.exact.errors import Unevaluated as Unevaluated
     from urnproof.exact.processes import Process as Process
-    from urnproof.exact.symbolic import to_sympy as to_sympy
 else:
     __all__ = sorted(_HOMES)
 
     def __getattr__(name):
+        if name == "testing":
+            return _import_module("urnproof.testing")
+        if name == "__version__":
+            return _import_module("importlib.metadata").version("urnproof")
         if name not in _HOMES:
             raise AttributeError(f"module 'urnproof' has no attribute {name!r}")
         globals()[name] = value = getattr(_import_module(_HOMES[name]), name)

@@ -16,6 +16,11 @@ from urnproof.terminal import progress_line
 BAD_INPUT, UNDECIDED, INTERNAL_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 3, 4, 130, 141
 # Any other word that starts with a minus sign is a formula, such as -x^2.
 _OPTION = re.compile(r"--([a-z][-a-z]*(=.*)?)?|-[hjnop](=.*|\d.*)?", re.DOTALL)
+_COUNTERPARTS = (
+    ("-n", "--where", '"n = 5"'),
+    ("--at", "--where", '"i = 2"'),
+    ("--where", "--at", '"i=2, u=1/3", with values and not ranges'),
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -66,6 +71,8 @@ def _explained(error: Exception) -> tuple[str, int]:
 
 
 def _run(words: list[str]) -> int:
+    if words[:1] == ["help"]:
+        words = [*words[1:2], "--help"]
     if not words or words[0] in ("-h", "--help"):
         print(_overview(), file=sys.stdout if words else sys.stderr)
         return 0 if words else BAD_INPUT
@@ -75,9 +82,17 @@ def _run(words: list[str]) -> int:
 
         print("urnproof", version("urnproof"))
         return 0
+    if command.startswith("-"):
+        raise InputError(f"{command} belongs after the command: urnproof COMMAND [options]")
     if command not in COMMANDS:
         hint = nearest(command, COMMANDS) or f" The commands are {', '.join(COMMANDS)}."
         raise InputError(f"unknown command {command}.{hint}")
+    args = _arguments(_parser(command), rest)
+    code: int = import_module(f"urnproof.commands.{command}").run(args)
+    return code
+
+
+def _parser(command: str) -> _Parser:
     module = import_module(f"urnproof.commands.{command}")
     parser = _Parser(
         prog=f"urnproof {command}",
@@ -87,8 +102,7 @@ def _run(words: list[str]) -> int:
     )
     module.configure(parser)
     parser.add_argument("--json", action="store_true", help="print JSON, with exact values as text")
-    code: int = module.run(_arguments(parser, rest))
-    return code
+    return parser
 
 
 def _arguments(parser: _Parser, words: list[str]) -> argparse.Namespace:
@@ -98,11 +112,29 @@ def _arguments(parser: _Parser, words: list[str]) -> argparse.Namespace:
     parser.register("type", None, lambda word: originals.get(word, word))
     args, extra = parser.parse_known_intermixed_args([masks.get(w, w) for w in words])
     if extra:
-        options = re.findall(r"--[a-z][-a-z]*", parser.format_help())
-        is_option = extra[0].startswith("--")
-        hint = nearest(extra[0], options) if is_option else " Put each formula in quotes."
-        parser.error(f"unexpected {extra[0].strip()}.{hint}")
+        word = extra[0].strip()
+        parser.error(f"unexpected {word}.{_hint(word, _options(parser))}")
     return args
+
+
+def _options(parser: _Parser) -> set[str]:
+    return set(parser._option_string_actions)
+
+
+def _hint(word: str, own: set[str]) -> str:
+    """What someone who typed this unexpected word may have meant."""
+    option = word.partition("=")[0]
+    if "--process" in own and re.fullmatch(r"(--)?(theta|alpha|delta|u|g|W|a)(=.*)?", word):
+        return ' A parameter goes inside the process, as in -p "hoppe(theta=2)".'
+    if not _OPTION.fullmatch(word):
+        return " Put each formula in quotes."
+    for typed, meant, example in _COUNTERPARTS:
+        if option == typed and meant in own:
+            return f" Here that is {meant} {example}."
+    if others := [command for command in COMMANDS if option in _options(_parser(command))]:
+        return f" It is an option of {', '.join(others)}."
+    close = nearest(option.lstrip("-"), (known.lstrip("-") for known in own if known[1] == "-"))
+    return close.replace("mean ", "mean --")
 
 
 def _overview() -> str:

@@ -1,18 +1,22 @@
-"""Read the options that commands and functions share: counts, values for names, and workers."""
+"""Read the options that commands and functions share: counts, formulas, values and workers."""
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from decimal import Decimal
 from fractions import Fraction
-from numbers import Rational
+from numbers import Rational, Real
 from typing import TYPE_CHECKING, Any
 
+from urnproof.exact.claims import read_process
 from urnproof.exact.errors import InputError, LimitError, Undefined, Unevaluated
 from urnproof.exact.evaluate import evaluate
 from urnproof.exact.formula import Expr, num
-from urnproof.exact.parse import parse, parse_list
+from urnproof.exact.parse import Definition, parse, parse_list
+from urnproof.exact.processes import Process
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -21,8 +25,10 @@ Count = int | str
 Number = int | float | Fraction | str
 Values = str | Mapping[str, Number]
 Notation = str | Iterable[str] | Mapping[str, str]
+Conditions = str | Sequence[str] | None
 MAX_COUNT = 10**18
 MAX_JOBS = 256
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,_]\d{3})+")
 
 
 @contextmanager
@@ -39,9 +45,11 @@ def reading(role: str) -> Iterator[None]:
 def read_count(value: Count | Expr, role: str, *, least: int = 1, most: int = MAX_COUNT) -> int:
     """A whole number, given as one or as a formula.
 
-    >>> read_count("10^5", "n"), read_count("1e3", "n")
-    (100000, 1000)
+    >>> read_count("10^5", "n"), read_count("1e3", "n"), read_count("20,000", "n")
+    (100000, 1000, 20000)
     """
+    if isinstance(value, str) and _GROUPED.fullmatch(value):
+        value = re.sub("[,_]", "", value)
     with reading(role):
         count = evaluate(read_formula(value))
     if not isinstance(count, int) or count < least:
@@ -59,9 +67,44 @@ def read_formula(value: Any) -> Expr:
         return parse(value)
     if isinstance(value, Rational) and not isinstance(value, bool):
         return num(Fraction(operator.index(value.numerator), operator.index(value.denominator)))
-    if isinstance(value, float) and abs(value) < float("inf"):
-        return num(Fraction(str(value)))
+    if isinstance(value, Real | Decimal):
+        with suppress(ValueError):  # infinite, not a number, or a truth value
+            return num(Fraction(str(value)))
     raise InputError(f"expected a number or a formula as text, not {value!r}")
+
+
+def require_formula(value: Any) -> None:
+    if not isinstance(value, str | Expr):
+        raise InputError(f'expected a formula as text, such as "E(K)", not {_shown(value)}')
+
+
+def require_process(value: Any) -> None:
+    if not isinstance(value, str | Process | None):
+        raise InputError(f'expected a process, such as "hoppe(theta=1)", not {_shown(value)}')
+
+
+def given_process(value: Any, definitions: Mapping[str, Definition] | None = None) -> Process:
+    if value is None:
+        raise InputError('give a process, such as "hoppe(theta=1)"')
+    require_process(value)
+    return read_process(value, definitions)
+
+
+def read_conditions(where: Conditions) -> str:
+    """A domain as one text.
+
+    >>> read_conditions(["1 <= i <= n", "u < 1/2"])
+    '1 <= i <= n, u < 1/2'
+    """
+    parts: Any = where if isinstance(where, list | tuple) else ["" if where is None else where]
+    for part in parts:
+        if not isinstance(part, str):
+            raise InputError(f'where takes text, such as "1 <= i <= n", not {_shown(part)}')
+    return ", ".join(filter(None, parts))
+
+
+def _shown(value: Any) -> str:
+    return f"{value!r:.60} ({type(value).__name__})"
 
 
 def read_values(at: Values | None) -> dict[str, Expr]:
@@ -77,8 +120,10 @@ def read_values(at: Values | None) -> dict[str, Expr]:
             if any(equation.op != "=" for equation in equations):
                 raise InputError('write each value as name=number, such as "i=2, u=1/3"')
             pairs = [equation.args for equation in equations]
+        elif isinstance(at, Mapping | None):
+            pairs = [(parse(str(word)), read_formula(x)) for word, x in (at or {}).items()]
         else:
-            pairs = [(parse(word), read_formula(value)) for word, value in (at or {}).items()]
+            raise InputError(f'expected a mapping, or text such as "i=2, u=1/3", not {_shown(at)}')
         for word, formula in pairs:
             if word.op != "name":
                 raise InputError(f"{word} is not a name that can be given a value")

@@ -5,13 +5,27 @@ from __future__ import annotations
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from urnproof.exact.claims import Claim, Domain
 from urnproof.exact.describe import domain_text, greek, rule_text
-from urnproof.exact.formula import MOMENTS, RELATIONS, Expr, call, conjuncts, is_random, name, walk
+from urnproof.exact.errors import Undefined
+from urnproof.exact.evaluate import evaluate
+from urnproof.exact.formula import (
+    MOMENTS,
+    RELATIONS,
+    Expr,
+    call,
+    conjuncts,
+    is_random,
+    name,
+    num,
+    walk,
+)
 from urnproof.exact.processes import Process, build
 from urnproof.output import exact_text, table
 from urnproof.proofs.entries import Entry, Result, verdict_code
@@ -131,7 +145,17 @@ def _grouped(conditions: Sequence[Expr]) -> dict[str | Expr, list[Expr]]:
     return groups
 
 
+def _folded(side: Expr) -> Expr:
+    """A number such as 1/2 or -1 as one node, so that it can be compared with others."""
+    if side.ops <= {"num", "neg", "/"}:
+        with suppress(Undefined):
+            if isinstance(value := evaluate(side), int | Fraction):
+                return num(value)
+    return side
+
+
 def _name_first(link: Expr) -> Expr:
+    link = link.with_args(map(_folded, link.args)) if link.op in RELATIONS else link
     if link.op not in RELATIONS or link.args[0].op != "num":
         return link
     return call(link.op.translate(str.maketrans("<>", "><")), *link.args[::-1])

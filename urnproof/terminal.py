@@ -2,7 +2,9 @@
 
 import io
 import os
+import signal
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -12,6 +14,7 @@ from urnproof.exact.progress import listening
 
 PATIENCE, REFRESH = 1.0, 0.1  # seconds
 _ERASE = "\x1b[K"
+_WHOLES = ("claims", "samples")  # these stay in front of the progress of their parts
 
 
 class _Line(io.TextIOBase):
@@ -20,15 +23,31 @@ class _Line(io.TextIOBase):
     def __init__(self, results: Any) -> None:
         self.results = results
         self.due = time.monotonic() + PATIENCE
-        self.shown = False
+        self.shown = self.abrupt = False
+        self.whole = ""
+        self.owner = os.getpid(), threading.main_thread()
 
     def show(self, label: str, done: int, total: int) -> None:
-        if time.monotonic() >= self.due:
+        """A total of 0 announces one long call into a library, which is shown at once."""
+        if (os.getpid(), threading.current_thread()) != self.owner:  # a forked worker
+            return
+        self.end_abruptly(not total)
+        if label in _WHOLES:
+            self.whole = _counted(label, done, total) if total > 1 else ""
+        if time.monotonic() >= self.due or not total:
             self.due, self.shown = time.monotonic() + REFRESH, True
-            share = f" of {total:,} ({100 * done // total}%)" if total else ""
             width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
-            line = f"{label}: {done:,}{share}"[1 - width :]
-            print(line + _ERASE, end="\r", file=sys.stderr, flush=True)
+            line = "; ".join(
+                filter(None, dict.fromkeys([self.whole, _counted(label, done, total)]))
+            )
+            print(line[: width - 1] + _ERASE, end="\r", file=sys.stderr, flush=True)
+
+    def end_abruptly(self, abrupt: bool) -> None:
+        """Python hears Ctrl-C only between calls, so in a long one the system ends the process."""
+        handlers = signal.default_int_handler, signal.SIG_DFL
+        if abrupt != self.abrupt and signal.getsignal(signal.SIGINT) == handlers[self.abrupt]:
+            self.abrupt = abrupt
+            signal.signal(signal.SIGINT, handlers[abrupt])
 
     def wipe(self) -> None:
         if self.shown:
@@ -43,7 +62,12 @@ class _Line(io.TextIOBase):
         self.results.flush()
 
     def close(self) -> None:
+        self.end_abruptly(False)
         self.wipe()
+
+
+def _counted(label: str, done: int, total: int) -> str:
+    return f"{label}: {done:,} of {total:,} ({100 * done // total}%)" if total else label
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """The frame of the command line: help, errors, exit codes, signals and start-up."""
 
+import contextlib
+import io
 import os
 import signal
 import subprocess
@@ -12,6 +14,7 @@ import urnproof
 from urnproof import terminal
 from urnproof.commands import COMMANDS
 from urnproof.commands import eval as eval_command
+from urnproof.enumerate import nullspace
 from urnproof.exact.progress import report
 
 PROGRAM = [sys.executable, "-m", "urnproof"]
@@ -33,7 +36,36 @@ def test_every_export_loads_and_is_typed():
 
 
 def test_the_version_is_printed(cli):
-    assert cli("--version").out.startswith("urnproof 0.")
+    assert cli("--version").out == f"urnproof {urnproof.__version__}\n"
+
+
+def test_help_is_also_a_word(cli):
+    assert (cli("help"), cli("help law")) == (cli("--help"), cli("law --help"))
+
+
+def test_a_repeated_condition_adds_to_the_first(cli):
+    found = cli("check 'x < n' --where 'x < 2' --where 'n >= 2' --where 'x < 1/2'")
+    assert "n >= 2, x < 1/2;" in found.out
+    assert cli("eval i+j --at i=1 --at j=2 --json").json["value"] == "3"
+    given = cli("law shape -p hoppe -n 5 --given K=2 --given 'Z(1)=1 or K=1' --json")
+    assert given.json["law"] == [{"value": [4, 1], "probability": "1"}]
+
+
+def test_a_count_may_be_written_as_it_is_printed(cli):
+    assert cli("eval n -n 100,000 --json").json["value"] == "100000"
+    assert cli("eval n -n 1,5").code == 2
+
+
+def test_the_one_chain_need_not_be_named(cli):
+    assert cli("chain -n 2") == cli("chain -n 2 -p cluster_removal")
+
+
+@pytest.mark.parametrize(("mean", "what"), [("E(K)", "K"), ("P(K = 2)", "K = 2")])
+def test_simulating_a_mean_estimates_it(cli, mean, what):
+    options = ["-p", "hoppe(1)", "-n", 3, "--runs", 50, "--seed", 1]
+    run = cli("simulate", mean, *options)
+    assert run == cli("simulate", what, *options)
+    assert f"  {mean}  " in run.out
 
 
 @pytest.mark.parametrize(
@@ -53,6 +85,17 @@ def test_the_version_is_printed(cli):
         ("check missing.toml", "missing.toml"),
         ("check notes.txt", "claim file"),
         ("audit scalar", "scalas"),
+        ("check E(K) = n -p simon", "put each claim in quotes"),
+        ("check ./", "is a folder"),
+        ("check 1=1 -n 5", '--where "n = 5"'),
+        ("law K -p hoppe -n 3 --where 'theta > 1'", "Here that is --at"),
+        ("law K -p hoppe -n 3 --latex k.tex", "an option of check, derive, audit"),
+        ("law K -p hoppe -n 3 --theta 2", "inside the process"),
+        ("law K -p hoppe theta=2 -n 3", "inside the process"),
+        ("law K -p zipf(g=2) -n 3", "here n = 3"),
+        ("--json eval 1", "after the command"),
+        ("derive K -p hoppe", "derive E(K)"),
+        ("simulate Var(K) -p hoppe(1) -n 3", "not random"),
     ],
 )
 def test_bad_input_exits_2_with_its_cause(cli, line, cause):
@@ -139,6 +182,53 @@ sys.exit(urnproof.cli.main(["eval", "sum(1/j^2, j, 1, 900000)"]))
     assert child.returncode == 130
     assert b"of 900,000" in shown
     assert b"Traceback" not in shown
+
+
+@pytest.fixture
+def screen(monkeypatch):
+    """Standard error as a terminal, with Python's own handling of Ctrl-C."""
+
+    class Screen(io.StringIO):
+        def isatty(self):
+            return True
+
+        def fileno(self):
+            return 2
+
+    monkeypatch.setattr(os, "get_terminal_size", lambda _: os.terminal_size((80, 24)))
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield Screen()
+    signal.signal(signal.SIGINT, before)
+
+
+def test_the_count_of_claims_stays_in_view_and_workers_draw_nothing(screen, monkeypatch):
+    monkeypatch.setattr(terminal, "PATIENCE", 0)
+    monkeypatch.setattr(terminal, "REFRESH", 0)
+    with contextlib.redirect_stderr(screen), terminal.progress_line():
+        report("claims", 1, 4)
+        report("moves", 5, 10)
+        with monkeypatch.context() as forked:
+            forked.setattr(os, "getpid", lambda: 0)
+            report("paths", 1, 2)
+    assert "claims: 1 of 4 (25%); moves: 5 of 10 (50%)" in screen.getvalue()
+    assert "paths" not in screen.getvalue()
+
+
+def test_ctrl_c_does_not_wait_for_a_long_linear_solve(screen, monkeypatch):
+    handlers, matrix = [], nullspace.fmpz_mat
+
+    class Watched(matrix):
+        def transpose(self):
+            handlers.append(signal.getsignal(signal.SIGINT))
+            return matrix.transpose(self)
+
+    monkeypatch.setattr(nullspace, "_MANY", 1)
+    monkeypatch.setattr(nullspace, "fmpz_mat", Watched)
+    with contextlib.redirect_stderr(screen), terminal.progress_line():
+        urnproof.law("K", "cluster_removal(u=2/7)", 4)
+        handlers.append(signal.getsignal(signal.SIGINT))
+    assert handlers == [signal.SIG_DFL, signal.default_int_handler]
+    assert "solving 3 equations" in screen.getvalue()
 
 
 def test_no_progress_is_written_to_a_file(capsys, monkeypatch):

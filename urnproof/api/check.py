@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from urnproof.api.findings import Finding, Report
 from urnproof.exact import notation
 from urnproof.exact.errors import InputError
 from urnproof.exact.processes import Process
-from urnproof.inputs import Count, Notation, read_count, workers
+from urnproof.inputs import (
+    Conditions,
+    Count,
+    Notation,
+    read_conditions,
+    read_count,
+    require_process,
+    workers,
+)
 from urnproof.proofs.batch import check_entries
 from urnproof.proofs.claimfile import audit_entries, read_claims
 from urnproof.proofs.entries import Entry
@@ -29,7 +37,7 @@ def check(
     claims: Source | Sequence[Source],
     process: str | Process | None = None,
     *,
-    where: str = "",
+    where: Conditions = "",
     define: Notation = (),
     up_to: Count | None = None,
     require_proof: bool = False,
@@ -51,10 +59,11 @@ def check(
     >>> check("E(K) = n*u", "simon").witness.at["n"]
     1
     """
-    sources = [claims] if isinstance(claims, str | os.PathLike) else list(claims)
+    sources = _sources(claims)
+    require_process(process)
     outputs = Outputs(latex, pdf, fragment, tuple(filter(_is_file, sources)))
     limit = None if up_to is None else read_count(up_to, "up-to")
-    defaults = Entry("", process, where, definitions=notation.define(define))
+    defaults = Entry("", process, read_conditions(where), definitions=notation.define(define))
     entries = [_completed(entry, defaults) for source in sources for entry in _entries(source)]
     with workers(jobs, executor) as pool:
         results = check_entries(entries, up_to=limit, repair=repair, executor=pool)
@@ -77,10 +86,19 @@ def audit(
 ) -> Report:
     """Check "scalas" or "hanel", or both. The report prints as a table, or with `full` as notes."""
     outputs = Outputs(latex, pdf, fragment)
-    entries = audit_entries(source)
+    entries = audit_entries(None if source is None else str(source))
     with workers(jobs, executor) as pool:
         results = check_entries(entries, executor=pool)
     return outputs.written(Report(tuple(results), as_table=not full))
+
+
+def _sources(claims: Any) -> list[Source]:
+    several = isinstance(claims, Iterable) and not isinstance(claims, str | bytes)
+    sources = list(claims) if several else [claims]
+    for source in sources:
+        if not isinstance(source, str | os.PathLike):
+            raise InputError(f"expected a claim as text, or the path of a file, not {source!r}")
+    return sources
 
 
 def _is_file(source: Source) -> bool:
@@ -89,6 +107,8 @@ def _is_file(source: Source) -> bool:
 
 def _entries(source: Source) -> list[Entry]:
     path = os.fspath(source)
+    if re.search(r"[/\\]|^\.", path) and os.path.isdir(path):
+        raise InputError(f"{path} is a folder: name the claim files or the papers in it")
     if not _is_file(source):
         return [Entry(path)]
     if path.lower().endswith(".toml"):

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 from urnproof.api.written import Written
 from urnproof.exact import notation
 from urnproof.exact.claims import read_claim
-from urnproof.exact.formula import Expr
+from urnproof.exact.errors import InputError
+from urnproof.exact.formula import MOMENTS, Expr, is_random
 from urnproof.exact.processes import Process
-from urnproof.inputs import Notation
+from urnproof.inputs import Conditions, Notation, read_conditions, require_formula, require_process
 from urnproof.notes import derivation_note
 from urnproof.proofs import verdict
 from urnproof.proofs.check import derive_claim
@@ -79,7 +80,7 @@ def derive(
     quantity: str,
     process: str | Process | None = None,
     *,
-    where: str = "",
+    where: Conditions = "",
     define: Notation = (),
     latex: Place | None = None,
     pdf: Place | None = None,
@@ -93,5 +94,13 @@ def derive(
     'proved'
     """
     outputs = Outputs(latex, pdf, fragment)
-    claim = read_claim(quantity, process, where, notation.define(define))
-    return outputs.written(Derivation(derive_claim(claim)))
+    require_formula(quantity)
+    require_process(process)
+    claim = read_claim(quantity, process, read_conditions(where), notation.define(define))
+    found = derive_claim(claim)
+    # A statistic is worth deriving only if it turns out to be a constant.
+    bare = claim.formula.ops.isdisjoint(MOMENTS)
+    if bare and any(is_random(case.formula) for case in found.cases):
+        text = claim.statement
+        raise InputError(f"{text} is random: derive E({text}), Var({text}) or a probability")
+    return outputs.written(Derivation(found))

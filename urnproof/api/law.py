@@ -53,7 +53,7 @@ class Law(Written, Mapping[Any, Any]):
         }
 
     def __getitem__(self, value: Any) -> Any:
-        return self._table[value]
+        return self._table[_outcome(value)]
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._table)
@@ -80,6 +80,11 @@ class Law(Written, Mapping[Any, Any]):
         from urnproof.proofs.writeup import glances
 
         return glances.law(self.what, self.n, self.rows)
+
+
+def _outcome(value: Any) -> Any:
+    """Lists, as formulas and JSON write an outcome, stand for the tuples."""
+    return tuple(map(_outcome, value)) if isinstance(value, list) else value
 
 
 def law(

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import islice
 
-from urnproof.exact.claims import read_process
 from urnproof.exact.errors import InputError, LimitError
 from urnproof.exact.parse import parse_list
 from urnproof.exact.processes import Process
-from urnproof.inputs import Count, Number, read_count, read_values, reading
+from urnproof.inputs import Count, Number, given_process, read_count, read_values, reading
 from urnproof.proofs.maxent.analysis import MaxEnt, analyse
 from urnproof.proofs.maxent.urn import MAX_COLOURS
 
@@ -38,7 +37,7 @@ def maxent(
     if offset <= 0:
         raise InputError("lambda must be positive")
     return analyse(
-        read_process(process),
+        given_process(process),
         read_count(n, "n"),
         sizes=_read_counts(sizes, "sizes", 0, MAX_COLOURS),
         lam=offset,

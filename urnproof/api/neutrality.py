@@ -41,8 +41,8 @@ def neutrality(
 ) -> list[Sample]:
     """Watterson's and Slatkin's tests given K = k, with one result for each sample.
 
-    `counts` is a list of counts, a mapping from type to count, a mapping from the name of a sample
-    to either, or the path of a CSV or TSV file.
+    `counts` is a list of counts, a mapping from type to count, a list of such samples or a mapping
+    from their names to them, or the path of a CSV or TSV file.
 
     >>> [sample] = neutrality([6, 5, 3, 2, 2, 2, 2, 1])
     >>> sample.slatkin.p
@@ -103,6 +103,8 @@ def _read(source: Any, layout: str | None, by: Sequence[str] | None) -> Mapping[
         raise InputError("layout and by describe a file, and the counts are not in one")
     if hasattr(source, "items") and any(_is_collection(value) for _, value in source.items()):
         return {str(name): _tallies(value, f"{name}, ") for name, value in source.items()}
+    if isinstance(source, Sequence) and source and all(map(_is_collection, source)):
+        return _read({f"sample {j}": row for j, row in enumerate(source, 1)}, None, None)
     return {"": _tallies(source, "")}
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from urnproof.exact.claims import read_process
 from urnproof.exact.errors import InputError, nearest
 from urnproof.exact.formula import Expr, call
 from urnproof.exact.parse import parse
 from urnproof.exact.processes import Process, build, process_term
-from urnproof.inputs import Number, read_formula, reading
+from urnproof.inputs import Number, given_process, read_formula, reading
 
 Argument = Number | Sequence["Argument"]
 
@@ -26,7 +25,7 @@ def process(text: str | Process, /, **values: Argument) -> Process:
             formulas[word] = _formula(value)
     if isinstance(text, str) and text.isidentifier():
         return build(process_term(text, list(formulas.items())))
-    general = read_process(text)
+    general = given_process(text)
     for word in formulas:
         if word not in general.parameters:
             raise InputError(
@@ -45,6 +44,8 @@ def rule(join: Number, new: Number) -> Process:
 
 
 def _formula(value: Argument) -> Expr:
+    if getattr(value, "ndim", 0):  # a NumPy array
+        value = list(value)  # type: ignore[arg-type]
     if isinstance(value, Sequence) and not isinstance(value, str | bytes) and value:
         return call("list", *map(_formula, value))
     return parse(str(read_formula(value)))  # so that 1.5 is the same tree as "3/2"

@@ -6,14 +6,22 @@ from fractions import Fraction
 from typing import Any
 
 from urnproof.exact import notation
-from urnproof.exact.claims import Claim, process_definitions, read_claim, read_process
+from urnproof.exact.claims import Claim, process_definitions, read_claim
 from urnproof.exact.errors import InputError, nearest
 from urnproof.exact.evaluate import Point, evaluate, holds
 from urnproof.exact.formula import Expr, num, substitute
 from urnproof.exact.numbers import Value
 from urnproof.exact.processes import Process
 from urnproof.exact.ratio import variables
-from urnproof.inputs import Count, Notation, Values, read_count, read_values
+from urnproof.inputs import (
+    Count,
+    Notation,
+    Values,
+    given_process,
+    read_count,
+    read_values,
+    require_formula,
+)
 
 
 class Query:
@@ -27,12 +35,12 @@ class Query:
         define: Notation = (),
     ) -> None:
         self.definitions = notation.define(define)
+        self.process = None if process is None else given_process(process, self.definitions)
         self.values = read_values(at)
         if n is not None and "n" in self.values:
             raise InputError("n is given twice")
         draws = self.values.pop("n", n)
         self.n = None if draws is None else read_count(draws, "n", least=int(process is not None))
-        self.process = None if process is None else read_process(process, self.definitions)
         self.settings = self.process.settings if self.process else {}
         for word in self.values.keys() & self.settings.keys():
             if self.settings[word].free or evaluate(self.settings[word]) != self.values[word].value:
@@ -45,6 +53,7 @@ class Query:
             self.process = self.process.at(self.values)
 
     def read(self, source: str | Expr) -> Claim:
+        require_formula(source)
         known = {**process_definitions(self.process), **self.definitions}
         formula = notation.read(source, known) if isinstance(source, str) else source
         try:
@@ -61,7 +70,7 @@ class Query:
         for condition in (c for claim in claims for c in claim.domain.conditions):
             at_n = substitute(condition, {"n": num(self.n)})
             if self.process and not at_n.free and not holds(at_n):
-                raise InputError(f"{self.process} cannot make these draws: it needs {condition}")
+                raise InputError(f"{self.process} needs {condition}, and here n = {self.n}")
         return {"n": self.n, **variables(names)}
 
 
@@ -71,6 +80,15 @@ def public(value: Value, symbolic: bool = False) -> Any:
         value = value.value
     if not symbolic and isinstance(value, Fraction | int):
         return value if isinstance(value, Fraction) else Fraction(value)
-    from urnproof.exact.symbolic import to_sympy
-
     return to_sympy(value)
+
+
+def to_sympy(formula: str | Value | Expr) -> Any:
+    """A formula, or its text as --json gives it, as a SymPy expression with plain symbols.
+
+    >>> to_sympy("theta/rf(theta, 2)")
+    1/(theta + 1)
+    """
+    from urnproof.exact import symbolic
+
+    return symbolic.to_sympy(notation.read(formula, {}) if isinstance(formula, str) else formula)

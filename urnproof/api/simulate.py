@@ -25,7 +25,7 @@ from urnproof.enumerate.weights import NotAProbability
 from urnproof.exact.claims import read_claim
 from urnproof.exact.errors import InputError, Undefined, Unevaluated
 from urnproof.exact.evaluate import Evaluator, Point, evaluate
-from urnproof.exact.formula import OUTCOMES, Expr, N, call, indicator, time_of
+from urnproof.exact.formula import MOMENTS, OUTCOMES, Expr, N, call, indicator, time_of
 from urnproof.exact.processes import Process, Removal
 from urnproof.exact.sorts import CONDITION, NUMBER, sort
 from urnproof.inputs import Count, Values, read_count
@@ -120,6 +120,11 @@ def simulate(
     if query.process is None or query.n is None:
         raise InputError("a simulation needs a process and a number of draws")
     claim = query.read(what)
+    op, args = claim.statement.op, claim.statement.args
+    if op in ("E", "P") and not args[1:] and args[0].op not in OUTCOMES:
+        claim = query.read(args[0])  # its mean is what was asked for
+    elif op in MOMENTS and all(arg.op not in OUTCOMES for arg in args):
+        raise InputError(f"{what} is not random: simulate a statistic, such as K, or ask eval")
     process, n, formula, point = query.process, query.n, claim.formula, query.point(claim)
     formula = indicator(formula) if sort(formula) == CONDITION else formula
     if sort(formula) != NUMBER and formula.op not in OUTCOMES:
@@ -142,7 +147,7 @@ def simulate(
     exact = None if found.law is None else _exact_law(process, formula, point, last)
     kind = "stationary law" if is_chain else "exact law"
     kind = kind if last is None else f"exact law after {last} steps"
-    means, limit = _means(process, formula, point, found, exact, str(claim.statement))
+    means, limit = _means(process, formula, point, found, exact, claim.statement)
     result = Simulation(
         *(claim.statement, process, n, runs, seed, steps, burn_in),
         law=_law(found, exact),
@@ -226,7 +231,7 @@ def _means(
     point: Point,
     found: Estimates,
     exact: dict[Any, Fraction] | None,
-    text: str,
+    asked: Expr,
 ) -> tuple[tuple[Row, ...], str | None]:
     """The rows of the means, and the name of the limit law if it stands in any."""
     n = evaluate(time_of(what), point) if what.op in OUTCOMES else point["n"]
@@ -237,7 +242,8 @@ def _means(
             mean = _derived_mean(process, what, point) if mean is None else mean
         else:
             mean = math.fsum(float(value * chance) for value, chance in exact.items())
-        return (Row(f"E({text})", found.means[what].mean, found.means[what].error, mean),), None
+        text = f"{'P' if sort(asked) == CONDITION else 'E'}({asked})"
+        return (Row(text, found.means[what].mean, found.means[what].error, mean),), None
     known = dict.fromkeys(found.means)
     if exact is not None and found.ranges and what.op in ("shape", "sizes"):
         spectrum = mean_spectrum(exact)

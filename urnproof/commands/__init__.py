@@ -6,7 +6,8 @@
 A module is imported only when its command is run. Its docstring is the text of its --help.
 """
 
-from argparse import ArgumentParser
+from argparse import Action, ArgumentParser, Namespace
+from typing import Any
 
 COMMANDS = {
     "check": "prove a claim for every n, or find its smallest counterexample",
@@ -20,6 +21,16 @@ COMMANDS = {
     "figures": "redraw the figures of the Pólya max-ent paper",
     "audit": "check the publications that come with urnproof",
 }
+
+
+class Joined(Action):
+    """A repeated option adds to what it said before, by the pattern in `const`."""
+
+    def __call__(self, parser: ArgumentParser, args: Namespace, text: Any, _: Any = None) -> None:
+        before = getattr(args, self.dest)
+        setattr(
+            args, self.dest, self.const.format(before, text) if before and text else before or text
+        )
 
 
 def add_process(parser: ArgumentParser, *, required: bool = False) -> None:
@@ -37,13 +48,20 @@ def add_draws(parser: ArgumentParser, *, required: bool = False) -> None:
 
 def add_at(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--at", default="", metavar="VALUES", help='values for names, such as "i=2, u=1/3"'
+        "--at",
+        action=Joined,
+        const="{}, {}",
+        default="",
+        metavar="VALUES",
+        help='values for names, such as "i=2, u=1/3"',
     )
 
 
 def add_where(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--where",
+        action=Joined,
+        const="{}, {}",
         default="",
         metavar="DOMAIN",
         help='conditions on n, indices and parameters, such as "1 <= i <= n, rho > 2"',

@@ -21,7 +21,8 @@ _SHORT = 150  # bits of a fraction that is still worth reading
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_process(parser, required=True)
+    add_process(parser)
+    parser.set_defaults(process="cluster_removal")
     add_draws(parser, required=True)
     add_at(parser)
     parser.add_argument("--transitions", action="store_true", help="list every transition too")

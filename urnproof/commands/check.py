@@ -12,6 +12,7 @@ from argparse import ArgumentParser, Namespace
 from urnproof.api.check import check
 from urnproof.api.findings import Finding
 from urnproof.commands import add_define, add_jobs, add_outputs, add_process, add_where
+from urnproof.exact.errors import InputError
 from urnproof.output import note, print_json
 from urnproof.typeset import Outputs
 
@@ -35,6 +36,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    for word in args.claims:
+        if word and not word.strip("=!+-*/^"):
+            raise InputError(f"{word} stands alone: put each claim in quotes")
     outputs = Outputs(args.latex, args.pdf, args.fragment, tuple(args.claims))
     found = check(
         args.claims if args.claims[1:] else args.claims[0],

@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from urnproof.api.law import METHODS, Law, law
-from urnproof.commands import add_at, add_draws, add_jobs, add_process
+from urnproof.commands import Joined, add_at, add_draws, add_jobs, add_process
 from urnproof.exact.describe import rule_text
 from urnproof.exact.digits import decimal_text
 from urnproof.exact.errors import InputError
@@ -23,7 +23,13 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("what", help='an outcome or a statistic, such as shape, K or "Z(1)/K"')
     add_process(parser, required=True)
     add_draws(parser, required=True)
-    parser.add_argument("--given", metavar="EVENT", help='a condition, such as "K = 2"')
+    parser.add_argument(
+        "--given",
+        action=Joined,
+        const="({}) and ({})",
+        metavar="EVENT",
+        help='a condition, such as "K = 2"',
+    )
     add_at(parser)
     parser.add_argument(
         "--method", choices=METHODS, default="lumped", help="exhaustive walks every path"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from urnproof.exact.processes import Process
-from urnproof.inputs import Count, read_count
+from urnproof.inputs import Count, read_conditions, read_count
 from urnproof.notes import verdict_note
 from urnproof.proofs.batch import check_entries, needed
 from urnproof.proofs.entries import Entry, Result, verdict_code
@@ -25,7 +25,7 @@ def assert_claim(
     """
     __tracebackhide__ = True
     last = None if up_to is None else read_count(up_to, "up_to")
-    entry = Entry(statement, process, where, up_to=last)
+    entry = Entry(statement, process, read_conditions(where), up_to=last)
     verdict = assert_entry(entry, [entry], require_proof)
     assert verdict is not None
     return verdict

@@ -8,13 +8,12 @@ from fractions import Fraction
 from typing import Any
 
 from urnproof.api.law import law
-from urnproof.exact.claims import read_process
 from urnproof.exact.digits import decimal_text
 from urnproof.exact.errors import InputError, nearest
 from urnproof.exact.evaluate import evaluate, holds
 from urnproof.exact.formula import OUTCOMES, num, substitute
 from urnproof.exact.processes import Process, Urn
-from urnproof.inputs import Count, read_count
+from urnproof.inputs import Count, given_process, read_count
 from urnproof.output import exact_text
 
 MAX_UP_TO = 1000
@@ -46,7 +45,7 @@ class Target:
 
 def read_target(process: str | Process, of: str, up_to: Count) -> Target:
     """`up_to` is lowered to the number of draws that the process can make."""
-    process = read_process(process)
+    process = given_process(process)
     if process.parameters:
         raise InputError(f"give {', '.join(process.parameters)} a value, as your code has one")
     if len(of) > 1 and of not in OUTCOMES and (hint := nearest(of, OUTCOMES)):
