@@ -146,8 +146,8 @@ def _grouped(conditions: Sequence[Expr]) -> dict[str | Expr, list[Expr]]:
 
 
 def _folded(side: Expr) -> Expr:
-    """A number such as 1/2 or -1 as one node, so that it can be compared with others."""
-    if side.ops <= {"num", "neg", "/"}:
+    """A number such as 1/2 or 5 + 3 as one node, so that it can be compared with others."""
+    if side.ops <= {"num", "neg", "+", "/"}:
         with suppress(Undefined):
             if isinstance(value := evaluate(side), int | Fraction):
                 return num(value)

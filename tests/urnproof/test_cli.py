@@ -56,6 +56,12 @@ def test_a_count_may_be_written_as_it_is_printed(cli):
     assert cli("eval n -n 1,5").code == 2
 
 
+def test_a_very_long_exact_value_is_left_to_json(cli):
+    exact = cli("eval 10^3000/3 --json").json["value"]
+    assert exact == f"1{'0' * 3000}/3"
+    assert f"{len(exact):,} characters, which --json gives" in cli("eval 10^3000/3").out
+
+
 def test_the_one_chain_need_not_be_named(cli):
     assert cli("chain -n 2") == cli("chain -n 2 -p cluster_removal")
 

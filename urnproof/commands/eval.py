@@ -11,6 +11,8 @@ from urnproof.commands import add_at, add_define, add_draws, add_process
 from urnproof.exact.describe import rule_text
 from urnproof.output import print_json, table
 
+_LONGEST = 2_000  # characters of an exact value; a longer one would push the rest off the screen
+
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("formula", help='such as "Var(K)" or "stirling1(26, 10)"')
@@ -31,6 +33,8 @@ def run(args: Namespace) -> int:
     if found.process:
         print(rule_text(found.process))
     exact = "too long to give" if found.exact is None else str(found.exact)
+    if len(exact) > _LONGEST and found.decimal:
+        exact = f"{len(exact):,} characters, which --json gives"
     rows = [("exact", exact)]
     if found.decimal not in (None, exact):
         rows.append(("decimal", str(found.decimal)))
