@@ -117,8 +117,8 @@ class Needs:
 
     def _of_binder(self, formula: Expr, point: Point, loose: frozenset[str]) -> Iterator[Fact]:
         body, index, *limits = formula.args
-        if formula.op == "lim" or limits[1] == OO:
-            raise Unevaluated(f"{formula} is an infinite sum or a limit of something random")
+        if (formula.op == "lim" or limits[1] == OO) and _times_depend_on(body, index.value):
+            raise Unevaluated(f"{formula} is an infinite sum or a limit over the times of a run")
         for limit in limits:
             yield from self.of(limit, point, loose)
         if not _times_depend_on(body, index.value):

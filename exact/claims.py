@@ -65,7 +65,8 @@ def process_definitions(process: Process | None) -> dict[str, Definition]:
     """W and a(j), which an urn adds to the language."""
     if process is None or not process.weights or process.labels is None:
         return {}
-    return {"W": Definition((), process.labels), "a": WEIGHT}
+    own = "W" in process.parameters  # such as the white balls, or the number of colours itself
+    return {"a": WEIGHT} if own else {"W": Definition((), process.labels), "a": WEIGHT}
 
 
 def read_claim(
@@ -199,7 +200,9 @@ def _domain(formula: Expr, process: Process | None, where: list[Expr]) -> Domain
     for used, time, bound in _draws(formula, process):
         parameters |= set(used.parameters) - bound
         whole |= used.integers
-        lasts = [substitute(condition, {"n": time}) for condition in used.horizon]
+        # Times that a binder runs over are taken to reach n, or at least 1.
+        last = time if time.free.isdisjoint(bound) else N if "n" in formula.free else num(1)
+        lasts = [substitute(condition, {"n": last}) for condition in used.horizon]
         implied += [c for c in (*used.domain, *lasts) if c.free and c.free.isdisjoint(bound)]
     _require_two_ranges(stated, [call(">=", N, 1), *implied])
     names = {*declared, *parameters, *(word for item in stated for word in item.free)}

@@ -177,6 +177,8 @@ class LatexReader(SymbolReader):
         elif word in ("(", "[") and self.wraps():
             form, order = f"x^{{{word}n{OPENING[word]}}}", self.group()
             rising = word == "[" and form not in self.definitions
+            if rising and order.op == "/":
+                self.fail(r"these brackets may round a number: write ( ) or \lfloor", column)
             raised = (
                 call("rf", base, order) if rising else self.declared(form, [base, order], column)
             )
@@ -277,7 +279,10 @@ class LatexReader(SymbolReader):
         bracketed = self.ahead(start) in BRACKETS and self.partner[start] + 1 == self.position
         if bracketed or self.ahead(self.position + 1) in BIG:
             self.closed = self.position
-        if self.word in ("+", "-") and self.closed != self.position:
+        clear = self.closed == self.position
+        if op == "lim" or index.value == "n":  # a later n would be read as another, with no error
+            clear = bracketed or self.ahead(self.position + 1) == f"\\{op}"
+        if self.word in ("+", "-") and not clear:
             self.fail(rf"the \{op} may end here or go on: put brackets round it, or round its body")
         words = [self.tokens[start + at][1] for at in outermost(self.tokens[start : self.position])]
         several = not bracketed and (body.op == "*" or "/" in words)

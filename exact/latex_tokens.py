@@ -162,6 +162,12 @@ def equations(found: list[Token], fail: Fail) -> list[list[Token]]:
             formulas[-1] += row[first == last :]  # a sign may be repeated after the break
         else:
             formulas.append(row)
+    for row in formulas if formulas[1:] else ():
+        if not any(row[at][1] in (*RELATIONS, *APPROXIMATE) for at in outermost(row)):
+            fail(
+                r"this row may be a factor of the next or the last: put \times at the break",
+                row[0][2],
+            )
     return formulas
 
 

@@ -119,6 +119,7 @@ def _cross_checked(theorem: Theorem, up_to: int | None, scanned: Scanned | None 
         return Verdict(UNDECIDED, claim, reason=_UNMADE if scanned.found_points else _NO_POINT)
     short = scanned.coverage is None or (up_to is not None and obstacle)
     remark = f"the cross-check stopped short: {obstacle}" if short else ""
+    remark = _UNMADE if scanned.coverage is None and scanned.unmade else remark
     return Verdict(PROVED, claim, theorem=theorem, reason=remark, coverage=scanned.coverage)
 
 
@@ -180,5 +181,12 @@ def _settings(symmetry: Claim, draws: int) -> list[Spot]:
     scanner = Scanner(symmetry, SEARCH)
     sizes = list(islice(scanner.points.sizes(), draws))
     size = next((x for x in sizes if x is not None and x >= draws), sizes[-1])
-    spots = [spot for whole in scanner.points.at(size, 2) for spot in scanner.telling(whole)]
+    wholes = [*scanner.points.at(size, 2)]
+    process, conditions = symmetry.process, symmetry.domain.conditions
+    ends = {word for c in process.horizon for word in c.free - {"n"}} if process else set()
+    if process and any(
+        c.free & ends for c in conditions if c not in process.horizon + process.domain
+    ):
+        wholes[:0] = scanner.points.at(sizes[0], 2)  # a stated range is claimed whole
+    spots = [spot for whole in wholes for spot in scanner.telling(whole)]
     return [{word: x for word, x in spot.items() if word != "n"} for spot in spots]

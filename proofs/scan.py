@@ -78,6 +78,7 @@ class Scanned:
     last: int | None  # the last n of the coverage
     doubt: str
     too_much: str
+    unmade: int  # values of n at which a condition had probability 0 everywhere
 
 
 def at_spot(claim: Claim, spot: Spot) -> Claim:
@@ -123,7 +124,7 @@ class Scanner:
             if begun - unmade >= plan.rounds or unmade > _MAX_UNMADE:
                 break
         coverage = self._coverage(done) if done else None
-        return Scanned(result.failure, coverage, bool(begun), last, doubt, result.too_much)
+        return Scanned(result.failure, coverage, bool(begun), last, doubt, result.too_much, unmade)
 
     def _width(self) -> int:
         """How far an index goes: past the last n if it is alone, and less if there are several."""

@@ -235,6 +235,8 @@ def _side(value: Any, formula: Expr | None, spot: Spot) -> Side:
     exact = None if source is None else substitute(source, values)
     if not isinstance(value, arb):
         return Side(exact)
+    if exact is not None and (is_random(exact) or "lim" in exact.ops):
+        exact = None  # that is the question, and not its answer
     with ctx.workprec(PRECISIONS[0]), suppress(Unevaluated):
         return Side(exact, decimal_text(value))
     return Side(exact)

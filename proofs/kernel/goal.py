@@ -76,11 +76,14 @@ def almost_surely(sequent: Sequent) -> Sequent:
 
 
 def narrowed(claim: Claim, draws: int, work: Work) -> Claim:
-    """`not exchangeable` is claimed for the parameters at which the failing n can be reached."""
+    """A parameter that ends the process, if it has no stated range, must let the failure come."""
     if claim.process is None:
         raise Stuck("exchangeability needs a process")
     reach = [substitute(condition, {"n": num(draws)}) for condition in claim.process.horizon]
-    conditions = tuple(dict.fromkeys([*claim.domain.conditions, *(c for c in reach if c.free)]))
+    implied = (*claim.process.domain, *claim.process.horizon)
+    stated = {word for c in claim.domain.conditions if c not in implied for word in c.free}
+    added = (c for c in reach if c.free and c.free.isdisjoint(stated))
+    conditions = tuple(dict.fromkeys([*claim.domain.conditions, *added]))
     claim = replace(claim, domain=replace(claim.domain, conditions=conditions))
     at = goal(claim).setting.given(call("=", N, draws))
     if within(at, work, lambda scope: scope.empty):

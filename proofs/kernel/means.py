@@ -6,6 +6,8 @@ generators. One at time t + 1 is shifted to time t by the tower rule and the dri
 
 from __future__ import annotations
 
+from itertools import product
+
 from urnproof.exact.formula import ONE, OUTCOMES, Expr, call, indicator, time_of
 from urnproof.exact.processes import Urn, build
 from urnproof.exact.ratio import Ratio
@@ -105,7 +107,9 @@ def _linear(scope: Scope, body: Expr) -> list[Term]:
         return [term for piece in pieces(scope, body, readings) for term in _piece(scope, piece)]
     except Split as split:
         # A condition on this history means nothing to the caller, whose history is another.
-        raise Stuck(str(split)) if readings(split.condition) else split from None
+        if readings(split.condition):
+            raise Stuck(f"the kernel cannot follow the mean of {body} through its cases") from None
+        raise
 
 
 def _piece(scope: Scope, piece: Piece) -> list[Term]:
@@ -128,9 +132,7 @@ def _piece(scope: Scope, piece: Piece) -> list[Term]:
                     parts = call("=", inner.tree(gap), 0), call(">=", inner.tree(gap - 1), 0)
                     return [t for c in parts for t in _piece(scope, ((*others, c), piece[1]))]
             narrower = inner.given(condition)
-            solved = [call("=", *s) for s in narrower.solved.items() if s[0] not in inner.solved]
-            simple = condition.op == "=" and solved and inner.gap(solved[0]) in (gap, -gap)
-            kept.append(solved[0] if simple else condition)
+            kept.append(_as_value(inner, narrower, condition) if condition.op == "=" else condition)
             inner = narrower
     if inner.empty:
         return []
@@ -142,6 +144,17 @@ def _piece(scope: Scope, piece: Piece) -> list[Term]:
             (inner.tree(coefficient), call("if", event, tree, 0) if event else tree, signs)
         )
     return found
+
+
+def _as_value(scope: Scope, narrower: Scope, equation: Expr) -> Expr:
+    """The same equation as statistic = value, if it can be: closed forms are stated so."""
+    gap = scope.gap(equation)
+    solved = [count for count in narrower.solved if count not in scope.solved]
+    for count, side in product((*solved[:1], *readings(equation)), (1, -1)):
+        value = scope.tree(scope.norm(count) + gap * side)
+        if readings(count) and count not in readings(value):
+            return call("=", count, value)
+    return equation
 
 
 def _latest(scope: Scope, formula: Expr) -> Ratio:

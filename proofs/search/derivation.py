@@ -10,7 +10,7 @@ from urnproof.enumerate.wholes import in_bulk
 from urnproof.exact.claims import Claim, Domain
 from urnproof.exact.errors import Unevaluated
 from urnproof.exact.evaluate import Point, evaluate
-from urnproof.exact.formula import Expr, N, call, substitute, walk
+from urnproof.exact.formula import ONE, ZERO, Expr, N, call, rewrite, substitute, walk
 from urnproof.exact.numbers import Value, as_formula
 from urnproof.exact.processes import Process
 from urnproof.proofs.kernel.goal import explicit, goal
@@ -20,7 +20,7 @@ from urnproof.proofs.kernel.scope import Scope, negation
 from urnproof.proofs.kernel.setting import Stuck, Work, readings
 from urnproof.proofs.search.attempts import BUDGET, GIVING_UP, Attempt, attempted, is_empty, why
 from urnproof.proofs.search.generic import exclusions, generically, means_in
-from urnproof.proofs.search.prover import Prover
+from urnproof.proofs.search.prover import Prover, as_blocks
 from urnproof.proofs.search.recurrences import at
 from urnproof.proofs.search.tidy import both_sides, public, tidy
 
@@ -72,7 +72,10 @@ def _narrower(claim: Claim, conditions: Sequence[Expr]) -> Claim:
 def _derive_case(prover: Prover, claim: Claim, special: bool) -> tuple[Case, list[Expr]]:
     """The formula at the generic points of the domain, and the conditions that it needs."""
     sequent = goal(claim)
-    raw, taken = prover.value_of(sequent)
+    try:
+        raw, taken = prover.value_of(as_blocks(sequent)[0])
+    except Stuck:
+        raw, taken = prover.value_of(sequent)
     formula = public(raw, sequent.setting.process)
     if not formula.free <= set(claim.domain.names):
         formula = substitute(
@@ -102,12 +105,23 @@ def _derive_case(prover: Prover, claim: Claim, special: bool) -> tuple[Case, lis
                 needed, attempt = fewer, wider
     if attempt.theorem is None:
         raise Stuck("the form that was guessed could not be proved")
-    stated = attempt.theorem.claim.domain
-    if (needed or special) and (plainer := _merged(stated, claim.process)) != stated:
-        same = attempted(prover, replace(attempt.theorem.claim, domain=plainer))
-        attempt = same if same.theorem else attempt
-    assert attempt.theorem is not None
-    return Case(formula, attempt.theorem.claim, attempt.theorem), needed
+    found = attempt.theorem.claim
+    named = rewrite(formula, _as_harmonic)
+    read, meant = (call("=", side, named) for side in (claim.statement, claim.formula))
+    domain = _merged(found.domain, claim.process) if needed or special else found.domain
+    plainer = replace(found, statement=read, formula=meant, domain=domain)
+    theorem = (plainer != found and attempted(prover, plainer).theorem) or attempt.theorem
+    return Case(theorem.claim.formula.args[1], theorem.claim, theorem), needed
+
+
+def _as_harmonic(node: Expr) -> Expr | None:
+    """The sum of 1/(j + 1) from 0 to n - 1 is harmonic(n)."""
+    if node.op == "sum" and node.args[2:] == (ZERO, N - 1):
+        term, j = node.args[:2]
+        for order in range(1, 5):
+            if term == ONE / (j + 1 if order == 1 else (j + 1) ** order):
+                return call("harmonic", N, *[order] * (order > 1))
+    return None
 
 
 def _merged(domain: Domain, process: Process | None) -> Domain:

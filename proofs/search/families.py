@@ -79,6 +79,10 @@ def guess(
             raise
         formula = _by_eigenvectors(known, setting.given(call(">=", index, 1)), pattern, index)
         return setting, call("if", call(">=", index, 1), formula, 0)
+    try:
+        known.closed(setting.given(call("=", index, N)), formula)
+    except Stuck:  # a factorial below the line has a pole at the end, where the mean is 0
+        return setting, call("if", between(low, index, N - 1), formula, 0)
     return setting, call("if", between(low, index, N), formula, 0)
 
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeVar
 
 from urnproof.exact.errors import InputError
-from urnproof.exact.evaluate import holds
-from urnproof.exact.formula import ONE, Expr, call, walk
+from urnproof.exact.evaluate import evaluate, holds
+from urnproof.exact.formula import ONE, Expr, call, num, rewrite, walk
+from urnproof.exact.processes import Blocks, build
 from urnproof.exact.sorts import is_index_name
 from urnproof.proofs.kernel.functions import MAX_EXPANSION
 from urnproof.proofs.kernel.identity import rewriter
@@ -20,12 +23,26 @@ _MAX_SPLITS = 40
 _ARITHMETIC = {"<=", "+", "*", "num", "name"}
 
 
+@lru_cache(maxsize=256)
+def _large_index(process: Expr | None) -> int:
+    """100, unless the rule stops founding blocks before that."""
+    rule = build(process).rule if process else None
+    if isinstance(rule, Blocks) and "blocks" in rule.new.ops and not rule.new.free:
+        with suppress(ArithmeticError):
+            for k in range(2, 100):
+                if evaluate(rule.weight(None, num(100), num(k))) == 0:
+                    return k
+    return 100
+
+
 def generic_side(condition: Expr, setting: Setting) -> Expr:
     """The side that holds where indices are large, n is larger, and a process's counts largest."""
     if condition.op in ("=", "!="):
         return call("!=", *condition.args)
     point: dict[str, int | Fraction]
-    point = {word: 100 if is_index_name(word[0]) else Fraction(1, 3) for word in condition.free}
+    index = _large_index(setting.process)
+    plain = rewrite(condition, lambda x: num(index) if x.op == "K" else None)
+    point = {word: index if is_index_name(word[0]) else Fraction(1, 3) for word in condition.free}
     counts = {"g", *(setting.integers & setting.process.free if setting.process else ())}
     point |= {"n": 10**6, **dict.fromkeys(counts, 10**9)}
     try:
@@ -33,7 +50,7 @@ def generic_side(condition: Expr, setting: Setting) -> Expr:
         last = (n for n in (10**6, *range(40, 0, -1)) if all(holds(c, {"n": n}) for c in limits))
         if (n := next(last, 10**6)) < 10**6:  # a process that ends is generic in its first half
             point["n"] = n // 2
-        return condition if holds(condition, point) else negation(condition)
+        return condition if holds(plain, point) else negation(condition)
     except (ArithmeticError, InputError):
         return condition
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from urnproof.exact.formula import BINDERS, Expr, call, name, substitute, total
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel import polys
+from urnproof.proofs.kernel.fixed import MAX_TIME
 from urnproof.proofs.kernel.identity import Reduction, applied, rewriter
 from urnproof.proofs.kernel.moves import Invalid
 from urnproof.proofs.kernel.rules import Cases, Checker, Identity, Step, Telescoping, Use
@@ -162,12 +163,13 @@ class _Leaf:
                 if len(f) > 4 or 0 in scope.signs(Ratio(f))
             ]
             rest = parts[0] if len(parts) == 1 else Ratio(rest.top)
+        few = MAX_TIME if self.plan.derive and not self.plan.induction else 3
         special = any(scope.table.trees[x].op != "name" for x in polys.support(rest))
         return _Remainder(
             [tree for tree in trees if tree.op == "under"],
             [mean for tree in trees if tree.op != "under" for mean in means_in(tree)],
             sums if any(tree.op == "sum" for tree in trees) else [],
-            [split for hint in _hints(left, trees) if (split := _open(scope, hint))],
+            [split for hint in _hints(left, trees, few) if (split := _open(scope, hint))],
             call(RELATION[left.wanted], scope.tree(rest), 0),
             special and rest.constant() is None,
         )
@@ -320,7 +322,7 @@ def _meets(scope: Scope, keys: list[Expr], values: dict[str, Expr], wanted: set[
     return False
 
 
-def _hints(left: Reduction, trees: list[Expr]) -> Iterator[Expr]:
+def _hints(left: Reduction, trees: list[Expr], few: int) -> Iterator[Expr]:
     """Conditions on which a split may close the case."""
     scope = left.scope
     yield from scope.pending
@@ -347,14 +349,12 @@ def _hints(left: Reduction, trees: list[Expr]) -> Iterator[Expr]:
         for blocks in (r for r in readings(scope.table.trees[x]) if r.op == "K"):
             if scope.signs(8 - scope.norm(blocks)) <= NONNEGATIVE:
                 yield from (call("=", blocks, k) for k in range(1, 9))
-    for word in scope.setting.names:  # an integer with only a few values
+    for word in sorted(scope.setting.integers):  # one with only a few values takes them in turn
         own = scope.norm(name(word))
-        for low in (
-            range(-1, 6)
-            if word in scope.setting.integers and polys.support(own) & polys.support(left.rest)
-            else ()
-        ):
-            if scope.signs(own - low) <= NONNEGATIVE and scope.signs(low + 8 - own) <= NONNEGATIVE:
+        if polys.support(own) and scope.signs(MAX_TIME - own) <= NONNEGATIVE:
+            lows = (low for low in range(MAX_TIME, -2, -1) if scope.signs(own - low) <= NONNEGATIVE)
+            low = next(lows, None)
+            if low is not None and scope.signs(low + few - own) <= NONNEGATIVE:
                 yield call("=", name(word), low)
 
 

@@ -57,7 +57,7 @@ from urnproof.proofs.search.induction import induction_variables, measure_of
 from urnproof.proofs.search.leaves import Plan, close
 from urnproof.proofs.search.lemmas import NO_STRATEGY, Lemmas
 from urnproof.proofs.search.products import product_form
-from urnproof.proofs.search.sums import sum_formula
+from urnproof.proofs.search.sums import sum_formula, with_fewer_sums
 from urnproof.proofs.search.tidy import public, tidy
 
 
@@ -72,35 +72,12 @@ class Prover(Lemmas):
     # The claim
 
     def claim(self, sequent: Sequent, given: tuple[int, ...] = ()) -> int:
-        routes = [partial(self._as_it_stands, sequent, given), partial(self._as_blocks, sequent)]
-        by_blocks = not sequent.claim.ops.isdisjoint(("K", "Z", "shape", "partition"))
-        return self.first(routes[::-1] if by_blocks else routes[:1])
+        routes = partial(self._as_blocks, sequent), partial(self._as_it_stands, sequent, given)
+        return self.first(routes)
 
     def _as_blocks(self, sequent: Sequent) -> int:
-        """An urn of a few like colours is a process of blocks, if their number is given a name."""
-        setting, process = sequent.setting, sequent.setting.process
-        labels = (
-            None
-            if process is None or not isinstance(build(process).rule, Urn)
-            else build(process).labels
-        )
-        if process is None or labels is None or labels not in process.args[:1]:
-            raise NO_STRATEGY
-        g = fresh("g", {*setting.names, *names_in(sequent.claim)})
-        named = process.with_args((g, *process.args[1:]))
-        try:
-            build(named)
-        except InputError:
-            raise NO_STRATEGY from None
-        claim, *assumptions = (
-            rewrite(f, {process: named}.get) for f in (sequent.claim, *setting.assumptions)
-        )
-        wider = replace(
-            setting.binding(g.value),
-            assumptions=(call("=", g, labels), *assumptions),
-            process=named,
-        )
-        use = Use(self._as_it_stands(Sequent(wider, claim), ()), ((g.value, labels),))
+        wider, naming = as_blocks(sequent)
+        use = Use(self._as_it_stands(wider, ()), (naming,))
         return self.checked(sequent, Identity((use,)))
 
     def _as_it_stands(self, sequent: Sequent, given: tuple[int, ...]) -> int:
@@ -176,6 +153,8 @@ class Prover(Lemmas):
             else:
                 if failure or means_in(found):
                     raise failure or Stuck("a mean has no closed form here")
+                if "sum" in found.ops and not readings(found):
+                    found = with_fewer_sums(self.conjectures, sequent.setting.given(*taken), found)
                 return found, taken
 
     def asymmetry(self, sequent: Sequent, first: tuple[int, ...], second: tuple[int, ...]) -> int:
@@ -333,3 +312,22 @@ class Prover(Lemmas):
         formula = counts(process)[key][2] * parts_of_law(self.sequents[finer].claim)[2]
         sequent = Sequent(setting, call("=", law_of(process, outcome), formula))
         return self.once(sequent, [partial(self.checked, sequent, Counting(finer, key))])
+
+
+def as_blocks(sequent: Sequent) -> tuple[Sequent, tuple[str, Expr]]:
+    """An urn of a few like colours is a process of blocks, if their number is given a name."""
+    setting, process = sequent.setting, sequent.setting.process
+    if process is None or sequent.claim.ops.isdisjoint(("K", "Z", "shape", "partition")):
+        raise NO_STRATEGY
+    labels = build(process).labels
+    if not isinstance(build(process).rule, Urn) or labels is None or labels != process.args[0]:
+        raise NO_STRATEGY
+    g = fresh("g", {*setting.names, *names_in(sequent.claim)})
+    named = process.with_args((g, *process.args[1:]))
+    try:
+        build(named)
+    except InputError:
+        raise NO_STRATEGY from None
+    claim, *kept = (rewrite(f, {process: named}.get) for f in (sequent.claim, *setting.assumptions))
+    wider = replace(setting.binding(g.value), assumptions=(), process=named)
+    return Sequent(wider.given(call("=", g, labels), *kept), claim), (g.value, labels)

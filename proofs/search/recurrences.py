@@ -25,10 +25,11 @@ def at(formula: Expr, n: Expr | int) -> Expr:
 
 
 def first_generic(conditions: Sequence[Expr]) -> int:
-    """The n from which all of these conditions on n alone hold."""
+    """The n from which all of these conditions on n alone hold, at least for a while."""
     own = [c for c in conditions if c.free == {"n"} and "under" not in c.ops]
     failing = [n for n in range(1, _LATEST_START) if not all(holds(c, {"n": n}) for c in own)]
-    return max(failing, default=0) + 1
+    last = max(set(range(1, _LATEST_START)) - set(failing), default=_LATEST_START)
+    return max((n for n in failing if n < last), default=0) + 1
 
 
 def _particular(setting: Setting, work: Work, a: Expr, b: Expr) -> tuple[Expr, Expr, int]:
@@ -110,6 +111,7 @@ def solve(
         first = 1 + max(
             (n for n in range(first, _LATEST_START) if not regular(n)), default=first - 1
         )
+    late = setting.given(call(">=", N, first))
     while (
         first > 1
         and regular(first - 1)

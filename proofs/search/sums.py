@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from urnproof.exact.formula import ZERO, Expr, N, call, fresh, substitute, total
+from urnproof.proofs.kernel import polys
 from urnproof.proofs.kernel.identity import reduce
 from urnproof.proofs.kernel.rules import Identity, Telescoping
 from urnproof.proofs.kernel.scope import Scope
@@ -16,6 +17,7 @@ from urnproof.proofs.search.conjectures import Conjectures
 from urnproof.proofs.search.generic import names_in
 from urnproof.proofs.search.recurrences import at
 from urnproof.proofs.search.telescope import MARGINS, common_index, lower_moments, relations
+from urnproof.proofs.search.tidy import tidy
 
 
 def sum_formula(known: Conjectures, atom: Expr, around: Setting) -> Sequent:
@@ -28,6 +30,35 @@ def sum_formula(known: Conjectures, atom: Expr, around: Setting) -> Sequent:
         if "n" in high.free - low.free and high.free <= set(setting.names):
             return _definite(known, atom, setting)
     raise Stuck(f"no closed form is known for {atom}")
+
+
+def with_fewer_sums(known: Conjectures, setting: Setting, formula: Expr) -> Expr:
+    """Sums over one range may telescope together, as those of 1/j and 1/(j + 1) do."""
+
+    def ranges(scope: Scope) -> dict[tuple[Expr, ...], list[Expr]]:
+        found: dict[tuple[Expr, ...], list[Expr]] = {}
+        for x in sorted(polys.support(scope.norm(formula))):
+            if (tree := scope.table.trees[x]).op == "sum":
+                found.setdefault(tree.args[2:], []).append(tree)
+        return found
+
+    def rest(scope: Scope) -> Expr:
+        return tidy(scope, reduce(scope, call("=", formula, 0), facts)[0].rest)
+
+    facts: list[Expr] = []
+    with suppress(Stuck):
+        for (low, high), atoms in known.generically(setting, ranges)[0].items():
+            j, summands = common_index(atoms, setting.names)
+            for found in (
+                relations(setting, known.work, summands, j, (low, high)) if atoms[1:] else ()
+            ):
+                terms = tuple(zip(found.multipliers, summands, strict=True))
+                facts.append(
+                    Telescoping(j, low, high, terms, found.certificate, Identity()).conclusion()
+                )
+        shorter = known.generically(setting, rest)[0] if facts else formula
+        return min(formula, shorter, key=lambda tree: str(tree).count("sum("))
+    return formula
 
 
 def _indefinite(known: Conjectures, atom: Expr, around: Setting) -> Sequent:

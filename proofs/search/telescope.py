@@ -51,12 +51,15 @@ def term_ratio(setting: Setting, work: Work, term: Expr, index: Expr) -> Expr | 
 
 
 def _lag(scope: Scope, term: Expr, index: Expr) -> int | None:
-    """The c in a Stirling number's or a mean's argument index + c, by which terms are aligned."""
+    """The c in index + c of a Stirling number, a mean or a power, by which terms are aligned."""
     for node in walk(term):
         if node.op in ("stirling1", "stirling2", "Z", "=") and index.value in node.free:
             argument = next(arg for arg in node.args if index.value in arg.free)
             if argument.ops <= {"+", "neg", "num", "name"}:
                 return polys.offset(scope.norm(argument))
+        if node.op == "^" and node.args[1].free and index.value in node.args[0].free:
+            line = polys.linear(scope.norm(node.args[0]), min(polys.support(scope.norm(index))))
+            return polys.offset(line[0] / line[1]) if line else None
     return None
 
 

@@ -6,6 +6,7 @@ Nothing here is trusted. What it writes is checked against the normal form, or p
 from __future__ import annotations
 
 from contextlib import suppress
+from math import prod
 
 from urnproof.exact.evaluate import SIGNS
 from urnproof.exact.formula import (
@@ -25,6 +26,7 @@ from urnproof.exact.processes import build
 from urnproof.exact.ratio import Poly, Ratio
 from urnproof.proofs.kernel import polys
 from urnproof.proofs.kernel.blocks import between
+from urnproof.proofs.kernel.functions import small
 from urnproof.proofs.kernel.polys import constant
 from urnproof.proofs.kernel.scope import Scope, by_cases
 from urnproof.proofs.kernel.setting import Stuck, readings
@@ -187,11 +189,14 @@ def _product(scope: Scope, value: Ratio) -> Expr:
         start = argument - _whole_part(scope, argument)
         if start != argument and polys.offset(start) > 3 and scope.signs(start) <= POSITIVE:
             rising = call("rf", _linear(scope, start), _linear(scope, argument - start))
+            if scope.signs(start - argument) <= NONNEGATIVE:
+                rising = call("ff", _linear(scope, start - 1), _linear(scope, start - argument))
+                side = -side
             return _times(
                 _product(scope, value / scope.norm(rising) ** side), [*written, (rising, side)]
             )
     written += _factorials(scope, gammas)
-    for base, times in powers.items():
+    for base, times in _with_numbers_merged(scope, powers).items():
         own = scope.norm(base)
         for side in (1, -1):  # take in the plain powers of the same base
             while (
@@ -202,6 +207,21 @@ def _product(scope: Scope, value: Ratio) -> Expr:
         side = -1 if scope.tree(times).op == "neg" and len(times.top) == 1 else 1
         written.append((_linear(scope, own) ** _linear(scope, times * side), side))
     return _quotient(scope, rest, written)
+
+
+def _with_numbers_merged(scope: Scope, powers: dict[Expr, Ratio]) -> dict[Expr, Ratio]:
+    """2^n 3^n/7^n is (6/7)^n."""
+    numbers = [base for base in powers if base.op == "num" and base.value > 0]
+    if len(numbers) < 2:
+        return powers
+    unit = powers[numbers[0]] / polys.factored(powers[numbers[0]])[0]
+    multiples = {base: small(powers[base] / unit) for base in numbers}
+    if None in multiples.values():
+        return powers
+    merged = prod(base.value**multiple for base, multiple in multiples.items())
+    return {scope.tree(constant(merged)): unit} | {
+        b: e for b, e in powers.items() if b not in numbers
+    }
 
 
 def _whole_part(scope: Scope, value: Ratio) -> Ratio:

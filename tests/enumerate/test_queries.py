@@ -200,7 +200,7 @@ def test_a_smaller_effort_refuses_sooner():
         ("sequence = [2, 2, 1, 2, 1]", "polya(W=2)"),
         ("partition = [[1, 4], [2, 3, 5]]", "zipf(g=5)"),
         ("partition = [[1, 4], [2, 3, 5]]", "polya(W=2)"),
-        ("partition = [[2, 3, 5], [1, 4]]", "hoppe"),
+        ("partition = [[n - 3, 3, 5], [1, 4]]", "hoppe"),
         ("partition = [[1, 9], [2, 3, 5]]", "hoppe"),
         ("partition = [1, 2, 3, 4, 5]", "hoppe"),
     ],

@@ -20,6 +20,15 @@ from urnproof.exact.notation import define
         ("lim(E(K), theta, oo) = n", "hoppe(theta=2)", "", "rename the index"),
         ("sum(P(K = k), k, 1, n) = 1", "polya(a=[1,2], delta=k)", "", "rename the index"),
         ("E(sum(Z(0), g, 7, 7)) = 0", "zipf", "", "rename the index"),
+        (r"\lim_{n\to\infty} \mathbb{E}(K_n) - \sum_{j=1}^n j = 0", "hoppe", "", "may end here"),
+        (r"\lim_{n\to\infty} \sum_{j=1}^n (1/j) - \log n = 0", None, "", "may end here"),
+        (
+            r"\mathbb{P}(K_n = 1) = (n-1)! \\ \frac{\theta}{\theta^{[n]}}",
+            "hoppe",
+            "",
+            "at the break",
+        ),
+        (r"(-1)^{[n/2]} = 1", None, "", "may round"),
         ("E(K) > 0", "hoppe(theta=-1)", "", "theta is outside its domain at -1: it must be >= 0"),
         ("E(K) > 0", "polya(a=[1,-2])", "", "a is outside its domain at -2"),
         ("E(K) > ln(n)", "hoppe", "", "Did you mean log"),
@@ -61,6 +70,10 @@ def test_definitions_see_the_weights_of_an_urn_and_leave_a_rules_own_names():
     assert read_process("rule(join=m, new=k)", known) == read_process("rule(join=m, new=k)")
     assert read_process("pitman_yor(theta)", known) == read_process("pitman_yor(theta=2)")
     assert str(read_claim("C(Z(1))", "simon", "", known).formula) == "Cov(Z(1), K)"
+
+
+def test_a_parameter_called_w_is_not_the_number_of_colours():
+    assert read_claim("W + B > 0", "polya(a=[W,B], delta=1)").formula.free == {"W", "B"}
 
 
 def test_the_number_of_colours_is_that_of_the_nearest_process():

@@ -1,5 +1,6 @@
 """From a claim to its verdict: witnesses, the cross-check, and the library's known traps."""
 
+import math
 from dataclasses import replace
 from fractions import Fraction
 
@@ -57,6 +58,18 @@ def test_a_sum_is_refuted_where_it_diverges():
 )
 def test_a_true_claim_is_not_refuted(statement, process, where):
     assert urnproof.check(statement, process, where=where).verdict != "refuted"
+
+
+def test_a_failure_of_exchangeability_is_claimed_on_all_of_a_stated_range():
+    verdicts = [
+        urnproof.check("not exchangeable", "zipf", where=w) for w in ("", "g >= 3", "g >= 1")
+    ]
+    assert [found.verdict == "proved" for found in verdicts] == [True, True, False]
+
+
+def test_an_irrational_limit_is_given_in_decimal():
+    found = witness("lim(E(K)/sqrt(n), n, oo) = 1", "pitman_yor(1/2, 0)")
+    assert float(found.left) == pytest.approx(2 / math.sqrt(math.pi))
 
 
 def test_with_no_steps_left_the_verdict_is_checked(monkeypatch):

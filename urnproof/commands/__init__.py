@@ -86,5 +86,6 @@ def add_outputs(parser: ArgumentParser) -> None:
     )
 
 
-def add_jobs(parser: ArgumentParser) -> None:
-    parser.add_argument("-j", "--jobs", default=1, metavar="N", help="use N processes")
+def add_jobs(parser: ArgumentParser, default: int = 1) -> None:
+    text = f"use N processes (default {default})"
+    parser.add_argument("-j", "--jobs", default=default, metavar="N", help=text)

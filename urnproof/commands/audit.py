@@ -6,6 +6,7 @@ hanel   a paper on Pólya urns and maximum entropy
 Every verdict is computed afresh. The exit code is 0 if each is the one expected.
 """
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from urnproof.api.check import audit
@@ -18,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("source", nargs="?", help="scalas or hanel; both if left out")
     parser.add_argument("--full", action="store_true", help="the note on every claim")
     add_outputs(parser)
-    add_jobs(parser)
+    add_jobs(parser, min(os.cpu_count() or 1, 4))
 
 
 def run(args: Namespace) -> int:
