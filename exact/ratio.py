@@ -135,7 +135,7 @@ class Ratio:
 
     def __hash__(self) -> int:
         constant = self.constant()
-        return hash(repr(self) if constant is None else constant)
+        return hash((Keyed(self.top), Keyed(self.bottom)) if constant is None else constant)
 
     def __bool__(self) -> bool:
         return not self.top.is_zero()
@@ -192,14 +192,17 @@ def _unpickled(names: tuple[str, ...], parts: list[list[tuple[Any, Fraction]]]) 
 
 
 class Keyed:
-    """A polynomial as the key of a cache. The rows of a law share most of theirs."""
+    """A polynomial as a key. FLINT's do not hash, and python-flint 0.9 never frees their text."""
+
+    __slots__ = ("_hash", "poly")
 
     def __init__(self, poly: Poly) -> None:
-        self.poly = poly
+        self.poly, size = poly, len(poly)
+        some = [poly.coefficient(j).numerator for j in range(0, size, size // 8 + 1)]
+        self._hash = hash((size, poly.degrees(), *some))
 
     def __hash__(self) -> int:
-        size = len(self.poly)
-        return hash((size, self.poly.degrees(), size and self.poly.coefficient(size // 2)))
+        return self._hash
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -16,7 +16,7 @@ from urnproof.exact.errors import InputError, Undefined, Unevaluated
 from urnproof.exact.evaluate import Evaluator, Point
 from urnproof.exact.formula import RELATIONS, Expr, call, is_random, num, walk
 from urnproof.exact.numbers import Value
-from urnproof.exact.ratio import Poly, Ratio, factored, fraction
+from urnproof.exact.ratio import Keyed, Poly, Ratio, factored, fraction
 
 NO_VALUE = (Undefined, Unevaluated, InputError)
 _MAX_DEGREE = 40
@@ -95,7 +95,7 @@ class Projection:
     """Polynomials sorted by their last variable, with those that show where their roots cross."""
 
     def __init__(self, names: Sequence[str], polys: Iterable[Poly]) -> None:
-        self.levels: list[dict[str, Poly]] = [{} for _ in names]
+        self.levels: list[dict[Keyed, Poly]] = [{} for _ in names]
         for poly in polys:
             self._add(poly)
         for level in range(len(names) - 1, 0, -1):
@@ -108,7 +108,7 @@ class Projection:
     def _add(self, poly: Poly) -> None:
         if not poly.is_constant() and poly.total_degree() <= _MAX_DEGREE:
             for factor, _ in factored(poly)[1]:
-                self.levels[last_variable(factor)][str(factor)] = factor
+                self.levels[last_variable(factor)][Keyed(factor)] = factor
 
     def roots(self, level: int, point: Mapping[str, Any]) -> list[Root]:
         return [root for poly in self.levels[level].values() for root in real_roots(poly, point)]

@@ -18,7 +18,7 @@ from urnproof.exact.errors import Undefined, Unevaluated
 from urnproof.exact.evaluate import Point, evaluate, holds
 from urnproof.exact.formula import Expr, conjuncts, substitute
 from urnproof.exact.numbers import as_formula, ball, plain
-from urnproof.exact.ratio import Poly, variables
+from urnproof.exact.ratio import Keyed, Poly, variables
 from urnproof.proofs.landmarks import (
     NO_VALUE,
     Projection,
@@ -159,7 +159,7 @@ class Points:
 
         The roots of `extra` are landmarks too. With `zeros`, only spots on them are given.
         """
-        key = *(whole[word] for word in self._tied), str(extra), zeros
+        key = *(whole[word] for word in self._tied), None if extra is None else Keyed(extra), zeros
         if key not in self._samples:
             self.spent += 50
             marks = self._bounds if zeros else self._mixed

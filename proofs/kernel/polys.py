@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from urnproof.exact.ratio import Poly, Ratio, fraction, irreducibles
+from urnproof.exact.ratio import Keyed, Poly, Ratio, fraction, irreducibles
 
 WIDTH, FIRST_INTEGER = 96, 64  # the generators from the second number on stand for integers
 RING = fmpq_mpoly_ctx.get(tuple(f"x{i}" for i in range(WIDTH)), "lex")
@@ -18,29 +18,28 @@ Monomial = tuple[tuple[int, int], ...]  # (generator, exponent) pairs
 T = TypeVar("T")
 
 
-_texts: dict[int, tuple[str, Poly]] = {}  # by id, which holding the polynomial keeps its own
+_keys: dict[int, Keyed] = {}  # by id, which holding the polynomial keeps its own
 
 
-def text(poly: Poly) -> str:
-    """What stands for a polynomial as a key, since FLINT's do not hash."""
-    found = _texts.get(id(poly))
+def keyed(poly: Poly) -> Keyed:
+    found = _keys.get(id(poly))
     if found is None:
-        if len(_texts) > 20_000:
-            _texts.clear()
-        found = _texts[id(poly)] = str(poly), poly
-    return found[0]
+        if len(_keys) > 20_000:
+            _keys.clear()
+        found = _keys[id(poly)] = Keyed(poly)
+    return found
 
 
-def key(value: Ratio) -> tuple[str, str]:
-    return text(value.top), "1" if value.bottom.is_one() else text(value.bottom)
+def key(value: Ratio) -> tuple[Keyed, Keyed | None]:
+    return keyed(value.top), None if value.bottom.is_one() else keyed(value.bottom)
 
 
 def cached(function: Callable[[Poly], T]) -> Callable[[Poly], T]:
-    known: dict[str, T] = {}
+    known: dict[Keyed, T] = {}
 
     @wraps(function)
     def lookup(poly: Poly) -> T:
-        found = known.get(own := text(poly))
+        found = known.get(own := keyed(poly))
         if found is None:
             if len(known) > 50_000:
                 known.clear()

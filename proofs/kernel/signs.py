@@ -14,7 +14,7 @@ from itertools import product
 from math import gcd, lcm
 
 from urnproof.exact.errors import LimitError
-from urnproof.exact.ratio import Poly, Ratio
+from urnproof.exact.ratio import Keyed, Poly, Ratio
 from urnproof.proofs.kernel import polys
 from urnproof.proofs.kernel.polys import FIRST_INTEGER, GENERATORS, WIDTH, Monomial
 
@@ -224,7 +224,7 @@ class Facts:
 
     def __init__(self) -> None:
         self.bounds: dict[Bound, None] = {}  # in the order in which they came
-        self.nonzero: dict[str, Poly] = {}  # irreducible
+        self.nonzero: dict[Keyed, Poly] = {}  # irreducible
         self._added: set[tuple[object, Signs]] = set()
 
     def copy(self) -> Facts:
@@ -246,7 +246,7 @@ class Facts:
                 known = self.signs(Ratio(factor))
                 poly *= min(known) ** power if known in (POSITIVE, NEGATIVE) else factor**power
         if 0 not in allowed and (allowed == NONZERO or poly.total_degree() > 1):
-            self.nonzero |= {str(factor): factor for factor, _ in polys.factors(poly)[1]}
+            self.nonzero |= {polys.keyed(f): f for f, _ in polys.factors(poly)[1]}
         for side in {-1, 1} - allowed or [1] * poly.is_zero():
             self.bounds[_bounds(poly)[-side, 0 not in allowed]] = None
 
@@ -294,7 +294,7 @@ class Facts:
         found = POSITIVE if content > 0 else NEGATIVE if content else ZERO
         for factor, power in parts:
             own = _signs(factor)(self._near(polys.generators(factor)))
-            own -= ZERO if polys.text(factor) in self.nonzero else set()
+            own -= ZERO if polys.keyed(factor) in self.nonzero else set()
             found = frozenset(a * b**power for a in found for b in own)
         if len(found) > 1 and len(parts) > 1:
             found &= _linear(self._near(polys.generators(poly)), poly)

@@ -349,9 +349,9 @@ def _quotient(scope: Scope, rest: Ratio, written: list[tuple[Expr, int]]) -> Exp
     scale, parts = polys.factored(rest)
     counted: dict[tuple[int, Expr], int] = {}
     for poly, exponent in parts:  # a run of factors is a rising or a falling factorial
-        own = {str(f) for f, e in parts if e == exponent}
-        length = next(k for k in range(len(own) + 1) if str(poly + k) not in own)
-        if length > 3 and str(poly - 1) not in own:
+        own = [f for f, e in parts if e == exponent]
+        length = next(k for k in range(len(own) + 1) if poly + k not in own)
+        if length > 3 and poly - 1 not in own:
             low, high = Ratio(poly), Ratio(poly + length - 1)
             run = (
                 call("ff", _linear(scope, high), length)
