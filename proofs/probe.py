@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
@@ -16,6 +16,7 @@ from urnproof.enumerate.facts import Facts, Joint
 from urnproof.enumerate.laws import Laws
 from urnproof.enumerate.needs import parts
 from urnproof.enumerate.queries import Enumerator, NotMade
+from urnproof.enumerate.wholes import as_value
 from urnproof.exact import numbers
 from urnproof.exact.errors import LimitError, Undefined, Unevaluated
 from urnproof.exact.evaluate import MAX_TERMS, SIGNS, Point
@@ -140,11 +141,16 @@ class Probe(Enumerator):
         super()._note_divisor(op, values, result)
         own, self.divisors = self.divisors, others
         self.poles |= own
-        if self.vanishing is not None and any((x.top % self.vanishing).is_zero() for x in own):
+        if self.vanishing is not None and self._vanishes(own):
             raise Undefined("division by zero")
+
+    def _vanishes(self, values: Iterable[Value]) -> bool:
+        return any(type(x) is Ratio and (x.top % self.vanishing).is_zero() for x in values)
 
     def _joint(self, laws: Laws, facts: Facts) -> Joint:
         joint = super()._joint(laws, facts)
+        if self.vanishing is not None and self._vanishes(map(as_value, joint.masses)):
+            raise Unevaluated("some outcomes cannot occur at this root")
         if facts and id(joint) not in self._counted:  # the laws keep it, so its id is its own
             self._counted.add(id(joint))
             self.spent += len(joint.masses) * facts[-1].time * (4 if laws.symbolic else 1)

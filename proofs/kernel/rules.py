@@ -229,8 +229,7 @@ class Checker:
     def lemma(self, lemma: Lemma, *, last: bool) -> None:
         sequent, step = lemma.sequent, lemma.step
         setting = sequent.setting
-        parts = (sequent.claim, *setting.assumptions, *filter(None, [setting.process]))
-        if not all(part.free <= set(setting.names) for part in parts):
+        if not sequent.claim.free <= set(setting.names):
             raise Stuck("a lemma has a name that it does not declare")
         if (measure := lemma.measure) is not None:
             if readings(measure):

@@ -67,6 +67,13 @@ class Setting:
     assumptions: tuple[Expr, ...]
     process: Expr | None = None
 
+    def __post_init__(self) -> None:
+        # A condition on a name that is not declared would come to bind the next index so named.
+        declared = set(self.names)
+        for part in (*self.assumptions, *filter(None, [self.process])):
+            if not part.free <= declared:
+                raise Stuck(f"cannot take cases on {part}, which is about a bound name")
+
     def given(self, *conditions: Expr) -> Setting:
         parts = (part for condition in conditions for part in conjuncts(condition))
         return replace(self, assumptions=tuple(dict.fromkeys((*self.assumptions, *parts))))

@@ -38,6 +38,11 @@ def test_a_claim_that_fails_at_one_parameter_value_is_refuted_there():
     assert (found.reason, found.at) == ("undefined", {"n": 1, "u": Fraction(17, 41)})
 
 
+def test_a_pole_at_an_irrational_value_is_found_at_an_outcome_that_can_occur():
+    found = witness("(c^2-2)^(1-K)*(c^2-2)^(K-1) = 1", "rule(join=m, new=c)", "c > 0")
+    assert (found.reason, found.at["n"], str(found.at["c"])) == ("undefined", 2, "sqrt(2)")
+
+
 def test_not_every_sample_of_a_real_name_is_whole():
     assert witness("floor(x) = x", where="x > 5/2").at == {"x": Fraction(7, 2)}
 
@@ -53,7 +58,9 @@ def test_a_sum_is_refuted_where_it_diverges():
         ("(1/k)*E(K | K = k) = 1", "hoppe", "0 <= k <= n"),  # no claim is made at k = 0
         ("lim((1-1/n)^(n^2), n, oo) = 0", None, ""),
         ("lim(0.999999^n, n, oo) = 0", None, ""),
-        ("sum(E(Z(i)), i, 1, n)*harmonic(n) >= E(K)", "hoppe", "i = 1"),
+        ("sum(E(Z(i)), i, 1, n)*harmonic(n) >= E(K)", "hoppe(1)", "i = 1"),
+        # At c = sqrt(2) the outcomes that have a pole cannot occur.
+        ("(c^2-2)^(1-K)*(c^2-2)^(K-1) = 1", "rule(join=m, new=(c^2-2)^2)", "c > 0"),
     ],
 )
 def test_a_true_claim_is_not_refuted(statement, process, where):

@@ -132,6 +132,26 @@ def test_a_proof_serves_no_wider_claim():
         replay(read_claim(found.claim.statement, None, "rho > -1"), found.proof)
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "sum(if(N(j) = 30, 0, 1/(N(j)-30)), j, 1, K)*sum(if(N(j) = 30, 1, 0), j, 1, K) = 0",
+        "prod(if(j = n+1, 1, 1)^Z(j), j, 1, n+1)*sum(if(j = n+1, 1, 0), j, 1, n+2)"
+        "*sum(if(j = n+1, 0, 1), j, 1, n+2) = 0",
+    ],
+)
+def test_cases_on_the_index_of_one_sum_are_not_taken_for_all_sums(statement):
+    assert theorem(statement, "hoppe", "") is None
+
+
+def test_cases_on_a_name_that_is_not_declared_are_rejected():
+    claim = read_claim("sum(if(j = 2, 1, 0), j, 1, n)*sum(if(j = 2, 0, 1), j, 1, n) = 0", None, "")
+    for word in ("j", "m"):
+        step = Cases(call("=", name(word), 2), Identity(), Identity())
+        with pytest.raises(Stuck, match="bound name"):
+            replay(claim, (Lemma(goal(claim), step),))
+
+
 def test_only_the_kernel_makes_a_theorem():
     found = theorem(*CLAIMS[0])
     with pytest.raises(TypeError):
