@@ -23,6 +23,7 @@ from urnproof.exact.formula import (
     substitute,
     time_of,
     total,
+    walk,
 )
 from urnproof.exact.hints import for_name
 from urnproof.exact.notation import WEIGHT, read, read_list
@@ -169,10 +170,21 @@ def _draws(
     """Each process that the formula reads, at what time, and under which bound names."""
     if formula.op in OUTCOMES + STATISTICS and process is not None:
         yield process, time_of(formula), bound
+    if formula.op == "under" and process is not None:  # another's law, at this one's outcome
+        moments = (node for node in walk(formula) if node.op in MOMENTS)
+        yield from (
+            (process, time_of(x), bound) for m in moments for x in m.args if x.op in OUTCOMES
+        )
     for position, arg in enumerate(formula.args):
         binds = {formula.args[1].value} if formula.op in BINDERS and position == 0 else set()
         inner = build(formula.args[0]) if formula.op == "under" else process
         yield from _draws(arg, inner, bound | binds)
+
+
+def _is_a_draw(time: Expr) -> bool:
+    """Whether a time is at least 1 by its form, as n + 1 is and n - 1 is not."""
+    terms = time.args if time.op in ("+", "*") else (time,)
+    return all(term == N or (term.op == "num" and term.value >= 1) for term in terms)
 
 
 def _require_two_ranges(stated: list[Expr], implied: list[Expr]) -> None:
@@ -202,7 +214,8 @@ def _domain(formula: Expr, process: Process | None, where: list[Expr]) -> Domain
         whole |= used.integers
         # Times that a binder runs over are taken to reach n, or at least 1.
         last = time if time.free.isdisjoint(bound) else N if "n" in formula.free else num(1)
-        lasts = [substitute(condition, {"n": last}) for condition in used.horizon]
+        reach = [last] if _is_a_draw(last) else [num(1), last]  # every process makes one draw
+        lasts = [substitute(condition, {"n": t}) for t in reach for condition in used.horizon]
         implied += [c for c in (*used.domain, *lasts) if c.free and c.free.isdisjoint(bound)]
     _require_two_ranges(stated, [call(">=", N, 1), *implied])
     names = {*declared, *parameters, *(word for item in stated for word in item.free)}

@@ -17,7 +17,7 @@ from urnproof.exact.formula import Expr, name, num, product, total
 Poly = Any  # flint.fmpq_mpoly, which neither hashes nor pickles
 MAX_TERM_PAIRS = 20_000_000  # FLINT aborts the process where Python would raise
 MAX_POLY_BITS = 1 << 29
-_LARGE = 400  # terms
+_HIGH, _FEW_TERMS = 10, 5_000  # a total degree, and a number of terms
 _BELOW_ONE = {"u", "alpha"}  # by custom, so a reader expects 1 - u and not u - 1
 
 
@@ -227,25 +227,28 @@ def irreducibles(poly: Poly) -> tuple[Any, list[tuple[Poly, int]]]:
     FLINT sets all variables but one to small integers, where rising factorials fall into many
     more factors than they have, and then tries subsets of those. So the origin is moved first.
     """
-    if not _is_dense(poly):
+    if not _is_hard(poly):
         return poly.factor()  # type: ignore[no-any-return]
     content, pieces = poly.factor_squarefree()
     gens, found = poly.context().gens(), []
     for piece, power in pieces:
-        shifts = [(x, 1009 * 3**i + i if _is_dense(piece) else 0) for i, x in enumerate(gens)]
+        used = [i for i, degree in enumerate(piece.degrees()) if degree and _is_hard(piece)]
+        moves = {i: 1009 * 3**rank + rank for rank, i in enumerate(used)}
+        shifts = [(x, moves.get(i, 0)) for i, x in enumerate(gens)]
         scale, factors = piece.compose(*(x + shift for x, shift in shifts)).factor()
         content *= scale**power
         found += [(f.compose(*(x - shift for x, shift in shifts)), power) for f, _ in factors]
     return content, found
 
 
-def _is_dense(poly: Poly) -> bool:
-    """Whether it is large, in several variables, and would not fill in if the origin moved."""
-    degrees = [int(degree) for degree in poly.degrees() if degree > 0] if len(poly) > _LARGE else []
+def _is_hard(poly: Poly) -> bool:
+    """Whether it is of high degree in several variables, and stays in reach if the origin moves."""
+    top = int(poly.total_degree())
+    degrees = [int(degree) for degree in poly.degrees() if degree > 0] if top > _HIGH else []
     if len(degrees) < 2:
         return False
-    full = math.comb(int(poly.total_degree()) + len(degrees), len(degrees))
-    return min(full, math.prod(degree + 1 for degree in degrees)) <= 8 * len(poly)
+    full = min(math.comb(top + len(degrees), top), math.prod(degree + 1 for degree in degrees))
+    return full <= max(_FEW_TERMS, 8 * len(poly))
 
 
 @lru_cache(maxsize=256)

@@ -262,8 +262,11 @@ def _stirling(scope: Scope, formula: Expr) -> Ratio:
     if k == 1 and scope.signs(n) <= POSITIVE:
         return gamma(scope, n) if op == "stirling1" else constant(1)
     row, column = scope.tree(n), scope.tree(k)
+    inside = scope.signs(k) <= POSITIVE and scope.signs(n - k) <= NONNEGATIVE
     if (small(n, _NEAR) or scope.steps_above_base(op, n)) and scope.test(n, POSITIVE):
         stay = (row - 1 if op == "stirling1" else column) * call(op, row - 1, column)
-        return scope.norm(stay + call(op, row - 1, column - 1))
-    inside = scope.signs(k) <= POSITIVE and scope.signs(n - k) <= NONNEGATIVE
+        value = scope.norm(stay + call(op, row - 1, column - 1))
+        if inside:
+            scope.facts.add(value, POSITIVE)
+        return value
     return scope.generator(call(op, row, column), POSITIVE if inside else NONNEGATIVE, integer=True)

@@ -120,6 +120,27 @@ def total_probability(sequent: Sequent, statistic: Expr, work: Work) -> None:
     by_cases(sequent.setting, work, lambda scope: scope.norm(both))  # they are defined
 
 
+def by_sizes(mean: Expr) -> Expr:
+    """The mean of a sum over the blocks, as a sum over their sizes of E Z(i) times the term."""
+    moment = mean.args[1] if mean.op == "under" else mean
+    if moment.op != "E" or [arg.op for arg in moment.args] != ["blocksum"] or moment is mean:
+        raise Stuck(f"{mean} is not the mean of a sum over the blocks")
+    term, m, t = moment.args[0].args
+    if readings(term) or readings(t) or "under" in term.ops:
+        raise Stuck(f"{term} reads more than a block's size")
+    i = fresh("i", mean.free)
+    return call(
+        "sum", substitute(term, {m.value: i}) * mean_of(mean.args[0], call("Z", i, t)), i, 1, t
+    )
+
+
+def counted_by_size(sequent: Sequent, work: Work) -> None:
+    claim = sequent.claim
+    if claim.op != "=" or claim.args[1] != by_sizes(claim.args[0]):
+        raise Stuck(f"{claim} does not count the blocks by their size")
+    by_cases(sequent.setting, work, lambda scope: scope.gap(claim))  # both sides are defined
+
+
 def by_label(mean: Expr, label: Expr) -> Expr:
     """Labels are taken at random, so a mean about one of them is its average over them all."""
     if mean.op != "under" or mean.args[1].op != "E" or mean.args[1].args[1:]:

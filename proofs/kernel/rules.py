@@ -21,6 +21,7 @@ from urnproof.proofs.kernel.goal import almost_surely, goal, narrowed, unequal_o
 from urnproof.proofs.kernel.identity import Reduction, applied, reduce, rewriter
 from urnproof.proofs.kernel.laws import (
     chain_rule,
+    counted_by_size,
     counts,
     law_of,
     parts_of_law,
@@ -141,6 +142,11 @@ class Total:
 
 
 @dataclass(frozen=True)
+class BySize:
+    """The mean of a sum over the blocks is a sum over the sizes i, weighted by E Z(i)."""
+
+
+@dataclass(frozen=True)
 class Relabelling:
     """Where labels are taken at random, a mean about this label is its average over them all."""
 
@@ -154,7 +160,7 @@ class AlmostSure:
     lemma: int
 
 
-_OfLaws = Total | Relabelling | ChainRule | Counting | Symmetry | Asymmetry | AlmostSure
+_OfLaws = Total | BySize | Relabelling | ChainRule | Counting | Symmetry | Asymmetry | AlmostSure
 Step = Identity | Cases | Evaluation | _OfLaws
 
 
@@ -265,6 +271,8 @@ class Checker:
             _evaluate(sequent.claim)
         elif isinstance(step, Total):
             total_probability(sequent, step.statistic, self.work)
+        elif isinstance(step, BySize):
+            counted_by_size(sequent, self.work)
         elif isinstance(step, Relabelling):
             relabelling(sequent, step.label, self.work)
         elif isinstance(step, ChainRule):

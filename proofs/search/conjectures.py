@@ -209,7 +209,11 @@ class Conjectures:
 
 def _open_ended(mean: Expr) -> bool:
     """A mean with a count below the line, or past a threshold, brings in another, without end."""
-    return any(f.op == "/" or (f.op == "if" and ">=" in f.ops) for f in factors_of(mean))
+    factors = factors_of(mean)
+    terms = [f.args[0] for f in factors if f.op == "blocksum"]  # so does any but a power of m
+    if any(term.op != "^" or term.args[1].op != "num" for term in terms):
+        return True
+    return any(f.op == "/" or (f.op == "if" and ">=" in f.ops) for f in factors)
 
 
 def _degree(mean: Expr) -> int:

@@ -17,10 +17,10 @@ from urnproof.proofs.kernel.goal import explicit, goal
 from urnproof.proofs.kernel.moves import Invalid
 from urnproof.proofs.kernel.rules import Theorem
 from urnproof.proofs.kernel.scope import Scope, negation
-from urnproof.proofs.kernel.setting import Stuck, Work, readings
+from urnproof.proofs.kernel.setting import Sequent, Stuck, Work, readings
 from urnproof.proofs.search.attempts import BUDGET, GIVING_UP, Attempt, attempted, is_empty, why
 from urnproof.proofs.search.generic import exclusions, generically, means_in
-from urnproof.proofs.search.prover import Prover, as_blocks
+from urnproof.proofs.search.prover import Prover, as_blocks, named_counts
 from urnproof.proofs.search.recurrences import at
 from urnproof.proofs.search.tidy import both_sides, public, tidy
 
@@ -72,22 +72,15 @@ def _narrower(claim: Claim, conditions: Sequence[Expr]) -> Claim:
 def _derive_case(prover: Prover, claim: Claim, special: bool) -> tuple[Case, list[Expr]]:
     """The formula at the generic points of the domain, and the conditions that it needs."""
     sequent = goal(claim)
+    hidden = frozenset(named_counts(sequent.setting))
     try:
-        raw, taken = prover.value_of(as_blocks(sequent)[0])
+        raw, taken = _value(prover, as_blocks(sequent)[0], hidden)
     except Stuck:
-        raw, taken = prover.value_of(sequent)
-    formula = public(raw, sequent.setting.process)
-    if not formula.free <= set(claim.domain.names):
-        formula = substitute(
-            formula,
-            {c.args[1].value: c.args[0] for c in sequent.setting.assumptions if readings(c)},
-        )
+        raw, taken = _value(prover, sequent, hidden)
+    formula = substitute(public(raw, sequent.setting.process), named_counts(sequent.setting))
     needed = [both_sides(c) for c in taken if not readings(c) and "under" not in c.ops]
-    poles = (
-        [both_sides(c) for c in exclusions(sequent.setting, prover.work, raw, frozenset())]
-        if "oo" not in raw.ops
-        else []
-    )
+    poles = [] if "oo" in raw.ops else exclusions(sequent.setting, prover.work, raw, hidden)
+    poles = [both_sides(c) for c in poles]
 
     def proved(conditions: list[Expr]) -> Attempt:
         stated = _narrower(claim, conditions)
@@ -112,6 +105,22 @@ def _derive_case(prover: Prover, claim: Claim, special: bool) -> tuple[Case, lis
     plainer = replace(found, statement=read, formula=meant, domain=domain)
     theorem = (plainer != found and attempted(prover, plainer).theorem) or attempt.theorem
     return Case(theorem.claim.formula.args[1], theorem.claim, theorem), needed
+
+
+def _value(
+    prover: Prover, sequent: Sequent, hidden: frozenset[str], depth: int = 4
+) -> tuple[Expr, tuple[Expr, ...]]:
+    """A case on a count that is given is random, so it goes in the formula and not its domain."""
+    raw, taken = prover.value_of(sequent)
+    split = next((c for c in taken if c.free & hidden), None)
+    if split is None:
+        return raw, taken
+    if not depth:
+        raise Stuck("there are too many special cases")
+    (a, first), (b, second) = (
+        _value(prover, sequent.given(c), hidden, depth - 1) for c in (split, negation(split))
+    )
+    return a if a == b else call("if", both_sides(split), a, b), (*dict.fromkeys(first + second),)
 
 
 def _as_harmonic(node: Expr) -> Expr | None:
@@ -149,7 +158,8 @@ def _recurrence(claim: Claim) -> Expr | None:
             scope.steps_above_base(process, scope.norm(N))
             return tidy(scope, scope.norm(later))
 
-        if process is not None and means_in(later) and not readings(later):
+        random = readings(later) or named_counts(sequent.setting)
+        if process is not None and means_in(later) and not random:
             setting = (
                 sequent.setting.given(*(at(c, N + 1) for c in claim.process.horizon))
                 if claim.process

@@ -194,6 +194,9 @@ class _Leaf:
     def _unblock(self, stuck: Stuck) -> bool:
         """A limit needs closed forms inside it, and a sign may need one for a mean."""
         atoms = [tree for tree in self.blocked if tree.op == "under"]
+        if "lim" in self.sequent.claim.ops:  # a limit in a parameter hides that it is one
+            atoms += means_in(self.sequent.claim)
+        atoms = list(dict.fromkeys(atoms))
         if isinstance(stuck, Split):
             inside = means_in(stuck.condition)
             limited = "oo" in self.sequent.claim.ops and not self.step.rewrites

@@ -23,12 +23,13 @@ from urnproof.exact.processes import Urn, build
 from urnproof.proofs.kernel.blocks import between
 from urnproof.proofs.kernel.goal import almost_surely, unequal_orders
 from urnproof.proofs.kernel.identity import match
-from urnproof.proofs.kernel.laws import by_label, by_value, counts, law_of, parts_of_law
+from urnproof.proofs.kernel.laws import by_label, by_sizes, by_value, counts, law_of, parts_of_law
 from urnproof.proofs.kernel.limits import Diverges
 from urnproof.proofs.kernel.moves import Invalid
 from urnproof.proofs.kernel.rules import (
     AlmostSure,
     Asymmetry,
+    BySize,
     Cases,
     ChainRule,
     Checker,
@@ -72,10 +73,28 @@ class Prover(Lemmas):
     # The claim
 
     def claim(self, sequent: Sequent, given: tuple[int, ...] = ()) -> int:
-        routes = partial(self._as_blocks, sequent), partial(self._as_it_stands, sequent, given)
-        return self.first(routes)
+        routes = self._as_blocks, self._at_each_value, self._as_it_stands
+        return self.first([partial(route, sequent, given) for route in routes])
 
-    def _as_blocks(self, sequent: Sequent) -> int:
+    def _at_each_value(self, sequent: Sequent, given: tuple[int, ...]) -> int:
+        """A mean given K is one given K = k, for each k that K can take, and reads no history."""
+        setting, counts = sequent.setting, named_counts(sequent.setting)
+        values = {count: name(word) for word, count in counts.items()}
+        claim = rewrite(sequent.claim, lambda x: x if x.op == "under" else values.get(x))
+        if not values or readings(claim) or any(count.op == "X" for count in values):
+            raise NO_STRATEGY
+        own = replace(setting, assumptions=tuple(c for c in setting.assumptions if not readings(c)))
+        own = own.given(*(between(int(x.op == "K"), k, time_of(x)) for x, k in values.items()))
+        try:
+            with self.aside():
+                use = Use(self._as_it_stands(Sequent(own, claim), given))
+                return self.add(Lemma(sequent, self._with(sequent, Identity((use,)))))
+        except Invalid:
+            raise
+        except Stuck:
+            raise NO_STRATEGY from None
+
+    def _as_blocks(self, sequent: Sequent, _: tuple[int, ...]) -> int:
         wider, naming = as_blocks(sequent)
         use = Use(self._as_it_stands(wider, ()), (naming,))
         return self.checked(sequent, Identity((use,)))
@@ -220,7 +239,8 @@ class Prover(Lemmas):
         def by_drift() -> int:
             return self._conjectured(self.conjectures.mean(mean, setting))
 
-        others = (partial(route, mean, setting) for route in (self._by_label, self._by_value))
+        routes = self._by_label, self._by_value, self._by_size
+        others = (partial(route, mean, setting) for route in routes)
         try:
             return self.first([by_drift, *others])
         except Invalid:
@@ -253,6 +273,13 @@ class Prover(Lemmas):
             setting_for(mean, around, tuple(indices)), call("=", mean, by_value(mean, count))
         )
         return self.once(sequent, [partial(self.checked, sequent, Total(count))])
+
+    def _by_size(self, mean: Expr, around: Setting) -> int:
+        """Where the drift of a sum over the blocks does not close, that of each Z(i) may."""
+        if mean.args[1].args[0].op != "blocksum" or time_of(mean.args[1].args[0]) != N:
+            raise NO_STRATEGY
+        sequent = Sequent(setting_for(mean, around), call("=", mean, by_sizes(mean)))
+        return self.once(sequent, [partial(self.checked, sequent, BySize())])
 
     def _serves(self, lemma: Sequent, atom: Expr, setting: Setting) -> bool:
         """Whether the lemma is about this generator, for parameters that this setting allows."""
@@ -312,6 +339,11 @@ class Prover(Lemmas):
         formula = counts(process)[key][2] * parts_of_law(self.sequents[finer].claim)[2]
         sequent = Sequent(setting, call("=", law_of(process, outcome), formula))
         return self.once(sequent, [partial(self.checked, sequent, Counting(finer, key))])
+
+
+def named_counts(setting: Setting) -> dict[str, Expr]:
+    """The names that a goal has made for the values of the counts on which it conditions."""
+    return {c.args[1].value: c.args[0] for c in setting.assumptions if c.op == "=" and readings(c)}
 
 
 def as_blocks(sequent: Sequent) -> tuple[Sequent, tuple[str, Expr]]:

@@ -11,6 +11,7 @@ from urnproof.proofs.kernel.goal import unequal_orders
 from urnproof.proofs.kernel.rules import (
     AlmostSure,
     Asymmetry,
+    BySize,
     Cases,
     ChainRule,
     Checker,
@@ -234,6 +235,8 @@ def _told(case: _Case, cite: Cite, fully: bool) -> Parts:
     if isinstance(step, Total):
         count = bench.public(step.statistic)
         return ["This is the law of total probability, by the value of ", count, ". "]
+    if isinstance(step, BySize):
+        return ["Means are linear. "]
     if isinstance(step, Relabelling):
         label = bench.public(step.label)
         return ["Labels are taken at random, so each has the same mean as ", label, ". Average. "]
