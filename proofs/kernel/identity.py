@@ -111,14 +111,23 @@ def reduce(scope: Scope, claim: Expr, known: Sequence[Expr]) -> list[Reduction]:
             left, right = constant(a), constant(b)
         rest = _eliminated(scope, left - right, solutions)
         wanted = frozenset(SIGNS[relation.op])
-        for fact in others if others and not _has(scope, rest, wanted) else ():
-            # An inequality is an equation with a slack of known sign.
-            gap = _eliminated(scope, scope.gap(fact), solutions)
-            slack = scope.generator(call("slack", *fact.args), frozenset(SIGNS[fact.op]))
-            shorter = _eliminated(scope, rest, _solved(scope, gap - slack))
-            rest = shorter if _has(scope, shorter, wanted) else rest
+        if others and not _has(scope, rest, wanted):
+            groups = [[fact] for fact in others] + [others] * (len(others) > 1)
+            shorter = (_with_slacks(scope, rest, group, solutions) for group in groups)
+            rest = next((value for value in shorter if _has(scope, value, wanted)), rest)
         found.append(Reduction(scope, left, right, equations, tuple(solutions), rest, wanted))
     return found
+
+
+def _with_slacks(
+    scope: Scope, rest: Ratio, facts: list[Expr], solutions: list[tuple[int, Ratio]]
+) -> Ratio:
+    """An inequality is an equation with a slack of known sign."""
+    for fact in facts:
+        slack = scope.generator(call("slack", *fact.args), frozenset(SIGNS[fact.op]))
+        gap = _eliminated(scope, scope.gap(fact), solutions)
+        solutions = solutions + _solved(scope, gap - slack)
+    return _eliminated(scope, rest, solutions)
 
 
 def _extended(scope: Scope, side: Expr) -> tuple[int, Ratio]:

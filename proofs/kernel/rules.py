@@ -14,7 +14,7 @@ from flint import ctx
 from urnproof.exact.claims import Claim
 from urnproof.exact.errors import InputError, Undefined, Unevaluated
 from urnproof.exact.evaluate import holds
-from urnproof.exact.formula import Expr, N, call, total, walk
+from urnproof.exact.formula import Expr, N, call, name, total, walk
 from urnproof.exact.processes import build
 from urnproof.proofs.kernel.blocks import between
 from urnproof.proofs.kernel.goal import almost_surely, goal, narrowed, unequal_orders
@@ -34,6 +34,7 @@ from urnproof.proofs.kernel.scope import RELATION, Scope, by_cases, negation, wi
 from urnproof.proofs.kernel.setting import (
     Exhausted,
     Sequent,
+    Setting,
     Stuck,
     Work,
     instance,
@@ -106,6 +107,19 @@ class Evaluation:
 
 
 @dataclass(frozen=True)
+class Tangent:
+    """log is concave, so it lies below its tangent at 1. The lemma is one of `TANGENTS`."""
+
+
+_X = name("x")
+_POSITIVE = Setting(("x",), frozenset(), (call(">", _X, 0),))
+TANGENTS = (
+    Sequent(_POSITIVE.given(call("!=", _X, 1)), call("<", call("log", _X), _X - 1)),
+    Sequent(_POSITIVE, call("<=", call("log", _X), _X - 1)),
+)
+
+
+@dataclass(frozen=True)
 class ChainRule:
     """A product form for P(sequence) or P(partition)."""
 
@@ -161,7 +175,7 @@ class AlmostSure:
 
 
 _OfLaws = Total | BySize | Relabelling | ChainRule | Counting | Symmetry | Asymmetry | AlmostSure
-Step = Identity | Cases | Evaluation | _OfLaws
+Step = Identity | Cases | Evaluation | Tangent | _OfLaws
 
 
 @dataclass(frozen=True)
@@ -281,7 +295,7 @@ class Checker:
             # The finer law must hold for every history, whatever is assumed of this one.
             setting = sequent.setting.with_history_of(sequent.setting.process)
             within(setting, self.work, lambda scope: self._from_law(scope, sequent.claim, step))
-        else:
+        elif not (isinstance(step, Tangent) and sequent in TANGENTS):
             raise Stuck("this step does not belong here")
 
     def reductions(self, sequent: Sequent, step: Identity) -> list[Reduction]:

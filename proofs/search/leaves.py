@@ -5,16 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import permutations
 from itertools import product as tuples
 from typing import TYPE_CHECKING
 
-from urnproof.exact.formula import BINDERS, Expr, call, name, substitute, total
+from urnproof.exact.formula import BINDERS, ONE, Expr, call, name, substitute, total
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel import polys
 from urnproof.proofs.kernel.fixed import MAX_TIME
 from urnproof.proofs.kernel.identity import Reduction, applied, rewriter
 from urnproof.proofs.kernel.moves import Invalid
-from urnproof.proofs.kernel.rules import Cases, Checker, Identity, Step, Telescoping, Use
+from urnproof.proofs.kernel.rules import (
+    TANGENTS,
+    Cases,
+    Checker,
+    Identity,
+    Step,
+    Tangent,
+    Telescoping,
+    Use,
+)
 from urnproof.proofs.kernel.scope import RELATION, Scope, negation, within
 from urnproof.proofs.kernel.setting import Sequent, Split, Stuck, readings
 from urnproof.proofs.kernel.signs import NONNEGATIVE, ZERO
@@ -25,7 +36,7 @@ from urnproof.proofs.search.tidy import both_sides, public, tidy
 if TYPE_CHECKING:
     from urnproof.proofs.search.prover import Prover
 
-_MAX_SPLITS, _MAX_ROUNDS = 40, 40
+_MAX_SPLITS, _MAX_ROUNDS, _MAX_LOGS = 40, 40, 4
 _OPAQUE = ("under", "sum", "stirling1", "stirling2")
 
 
@@ -45,6 +56,7 @@ class _Remainder:
     means: list[Expr]
     inner_means: list[Expr]
     sums: list[Expr]
+    logs: list[Expr]  # their arguments, in an inequality
     hints: list[Expr]
     claim: Expr
     special: bool
@@ -169,6 +181,7 @@ class _Leaf:
             [tree for tree in trees if tree.op == "under"],
             [mean for tree in trees if tree.op != "under" for mean in means_in(tree)],
             sums if any(tree.op == "sum" for tree in trees) else [],
+            _log_arguments(scope) if left.wanted != ZERO else [],
             [split for hint in _hints(left, trees, few) if (split := _open(scope, hint))],
             call(RELATION[left.wanted], scope.tree(rest), 0),
             special and rest.constant() is None,
@@ -210,6 +223,7 @@ class _Leaf:
             self._rewrite_by(left.means)
             or self._telescope(left.sums)
             or self._rewrite_by(left.inner_means)
+            or self._tangent(left.logs)
         ):
             return
         if left.hints:
@@ -236,6 +250,17 @@ class _Leaf:
         if not left.claim.free or len(shown) > 100:
             raise Stuck(f"the sides do not reduce to one form{f' where {case[0]}' if case else ''}")
         raise Stuck(f"cannot show that {shown}")
+
+    def _tangent(self, arguments: list[Expr]) -> bool:
+        """Close the case by log(p/q) <= p/q - 1, for two of the numbers whose logs it has."""
+        for (p, q), lemma in tuples(permutations([*arguments, ONE], 2), TANGENTS):
+            index = self.prover.once(lemma, [partial(self.prover.checked, lemma, Tangent())])
+            step = replace(self.step, uses=(*self.step.uses, Use(index, (("x", p / q),))))
+            with suppress(Stuck):
+                if all(found.holds for found in self.checker.reductions(self.sequent, step)):
+                    self.step = step
+                    return True
+        return False
 
     def _as_lemma(self, claim: Expr) -> Sequent:
         setting = self.sequent.setting
@@ -304,6 +329,11 @@ class _Leaf:
                 step=close(self.prover, draft.premise(self.sequent), plan, self.step.rewrites),
             )
         return None
+
+
+def _log_arguments(scope: Scope) -> list[Expr]:
+    logs = (tree for tree in scope.table.trees.values() if tree.op == "log")
+    return [log.args[0] for log in logs if log.free <= set(scope.setting.names)][:_MAX_LOGS]
 
 
 def _length(formula: Expr) -> int:

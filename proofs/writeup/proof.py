@@ -22,6 +22,7 @@ from urnproof.proofs.kernel.rules import (
     Relabelling,
     Step,
     Symmetry,
+    Tangent,
     Theorem,
     Total,
 )
@@ -235,6 +236,8 @@ def _told(case: _Case, cite: Cite, fully: bool) -> Parts:
     if isinstance(step, Total):
         count = bench.public(step.statistic)
         return ["This is the law of total probability, by the value of ", count, ". "]
+    if isinstance(step, Tangent):
+        return ["The logarithm is strictly concave, and this is its tangent at 1. "]
     if isinstance(step, BySize):
         return ["Means are linear. "]
     if isinstance(step, Relabelling):

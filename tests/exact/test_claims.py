@@ -79,3 +79,11 @@ def test_a_parameter_called_w_is_not_the_number_of_colours():
 def test_the_number_of_colours_is_that_of_the_nearest_process():
     inner = read_claim("under(polya(a=[1,1,1], delta=1), W) = W", "polya(a=[1,1], delta=1)")
     assert str(inner.formula).endswith(", 3) = 2")
+
+
+@pytest.mark.parametrize(
+    ("statement", "bound"),
+    [("E(K@(n-1)) <= n", "g >= 1"), ("under(hoppe, P(sizes)) >= 0", "g >= n")],
+)
+def test_the_domain_leaves_a_label_for_each_draw(statement, bound):
+    assert bound in map(str, read_claim(statement, "zipf").domain.conditions)

@@ -53,3 +53,9 @@ def test_a_large_polynomial_has_the_factors_that_it_was_made_of():
     made = {str(large): 1, str(2 * x - y): 1, str(y + 3): 2}
     content, factors = irreducibles(-large * (2 * x - y) * (y + 3) ** 2 / 7)
     assert (str(content), {str(factor): power for factor, power in factors}) == ("-1/7", made)
+
+
+def test_so_has_a_homogeneous_one_of_few_terms():
+    x, y, z = (value.top for value in variables(["x", "y", "z"]).values())
+    few = math.prod(x + j * z for j in range(20)) + math.prod(y + j * z for j in range(20))
+    assert sorted(irreducibles(few * (x + z))[1], key=lambda f: len(f[0])) == [(x + z, 1), (few, 1)]

@@ -38,6 +38,18 @@ def test_a_claim_that_fails_at_one_parameter_value_is_refuted_there():
     assert (found.reason, found.at) == ("undefined", {"n": 1, "u": Fraction(17, 41)})
 
 
+@pytest.mark.parametrize(
+    ("statement", "where", "at"),
+    [
+        ("log(1+x) < x", "x > -1", {"x": 0}),
+        ("harmonic(n) >= log(n) + 3/5", "", {"n": 22}),
+        ("log(n) <= n/1000 + 5", "", {"n": 178}),
+    ],
+)
+def test_a_bound_on_a_log_that_is_too_tight_is_refuted(statement, where, at):
+    assert witness(statement, where=where).at == at
+
+
 def test_a_pole_at_an_irrational_value_is_found_at_an_outcome_that_can_occur():
     found = witness("(c^2-2)^(1-K)*(c^2-2)^(K-1) = 1", "rule(join=m, new=c)", "c > 0")
     assert (found.reason, found.at["n"], str(found.at["c"])) == ("undefined", 2, "sqrt(2)")
@@ -151,3 +163,16 @@ def test_with_no_closed_form_derive_says_so_and_gives_the_recurrence():
     found = urnproof.derive("E(N(j))", "hoppe", where="j >= 1")
     assert (found.verdict, found.cases) == ("undecided", ())
     assert urnproof.check(str(found.recurrence), "hoppe", where="j >= 1").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("quantity", "process", "truth"),
+    [
+        ("P(K = 2 | K)", "simon", "if(K = 2, 1, 0)"),
+        ("E(K | N(1))", "polya(a=[1,1], delta=1)", "if(0 < N(1) < n, 2, 1)"),
+        ("E(min(K, 30) | K)", "simon", "min(K, 30)"),
+    ],
+)
+def test_a_case_on_the_count_that_is_given_goes_in_the_formula(quantity, process, truth):
+    (case,) = urnproof.derive(quantity, process).cases
+    assert urnproof.check(f"{case.formula} = {truth}", process).verdict == "proved"

@@ -12,6 +12,7 @@ from urnproof.proofs.kernel.goal import goal
 from urnproof.proofs.kernel.rules import (
     AlmostSure,
     Asymmetry,
+    BySize,
     Cases,
     ChainRule,
     Counting,
@@ -20,6 +21,7 @@ from urnproof.proofs.kernel.rules import (
     Lemma,
     Relabelling,
     Symmetry,
+    Tangent,
     Telescoping,
     Theorem,
     Total,
@@ -42,6 +44,8 @@ CLAIMS = [
     ("E(N(j)) = n/g", "zipf", "1 <= j <= g"),
     ("K <= 3", "rule(join=1, new=3-k)", ""),
     ("log(2) < 1", None, ""),
+    ("E(sum(1/N(j), j, 1, K)) = harmonic(n, 2)", "hoppe(1)", ""),
+    ("harmonic(n) > log(n+1)", None, ""),
 ]
 
 
@@ -89,6 +93,8 @@ def changed(step, own):
             AlmostSure: lambda: [AlmostSure(own)],
             Total: lambda: [Total(call("N", 1, N))],
             Relabelling: lambda: [Relabelling(ONE)],
+            BySize: lambda: [Tangent()],
+            Tangent: lambda: [BySize()],
             ChainRule: lambda: [Evaluation()],
             Evaluation: lambda: [ChainRule()],
         }[type(step)]()
@@ -123,7 +129,7 @@ def test_the_proofs_above_use_every_kind_of_step():
     proofs = [theorem(*claim).proof for claim in CLAIMS]
     used = {type(step) for proof in proofs for lemma in proof for step in steps(lemma.step)}
     of_laws = {ChainRule, Counting, Symmetry, Asymmetry, Total, Relabelling, AlmostSure}
-    assert used == {Identity, Cases, Evaluation, *of_laws}
+    assert used == {Identity, Cases, Evaluation, Tangent, BySize, *of_laws}
 
 
 def test_a_proof_serves_no_wider_claim():
