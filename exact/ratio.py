@@ -61,7 +61,7 @@ class Ratio:
 
     def __init__(self, top: Poly, bottom: Poly | None = None) -> None:
         if bottom is None:
-            bottom = top.context().constant(1)
+            bottom = _one(top.context())
         elif not bottom.is_one():
             if bottom.is_zero():
                 raise Undefined("division by zero")
@@ -78,7 +78,9 @@ class Ratio:
     def lift(self, other: Ratio | Fraction | int) -> Ratio:
         if isinstance(other, Ratio):
             return other
-        return Ratio(self.top.context().constant(fmpq(other.numerator, other.denominator)))
+        one = self.bottom if self.bottom.is_one() else _one(self.top.context())
+        scale = other if type(other) is int else fmpq(other.numerator, other.denominator)
+        return _coprime(one * scale, one)
 
     def __add__(self, other: Ratio | Fraction | int) -> Ratio:
         other = self.lift(other)
@@ -108,6 +110,9 @@ class Ratio:
         return _coprime(-self.top, self.bottom)
 
     def __sub__(self, other: Ratio | Fraction | int) -> Ratio:
+        other = self.lift(other)
+        if self.bottom.is_one() and other.bottom.is_one():
+            return _coprime(self.top - other.top, self.bottom)
         return self + -other
 
     def __rsub__(self, other: Fraction | int) -> Ratio:
@@ -169,6 +174,11 @@ class Ratio:
             bottoms.insert(0, num(scale.denominator))
         tree = product(tops) / product(bottoms) if bottoms else product(tops)
         return -tree if scale < 0 else tree
+
+
+@lru_cache(maxsize=256)
+def _one(ring: Any) -> Poly:
+    return ring.constant(1)
 
 
 def _coprime(top: Poly, bottom: Poly) -> Ratio:

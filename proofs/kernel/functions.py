@@ -136,7 +136,7 @@ def rising(scope: Scope, x: Ratio, count: Ratio) -> Ratio:
     left = scope.signs(x + _NEAR) <= POSITIVE
     right = not left and scope.signs(_NEAR - end) <= POSITIVE
     if not (left or right):
-        kind = "rf", repr(x - polys.offset(x)), repr(end - polys.offset(end))
+        kind = "rf", *(polys.key(edge - polys.offset(edge)) for edge in (x, end))
         left, right = (scope.steps_above_base(kind, edge) > 0 for edge in (-x, end))
     if not (left or right):
         return scope.generator(call("rf", scope.tree(x), scope.tree(count)))

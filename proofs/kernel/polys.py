@@ -18,16 +18,26 @@ Monomial = tuple[tuple[int, int], ...]  # (generator, exponent) pairs
 T = TypeVar("T")
 
 
-_keys: dict[int, Keyed] = {}  # by id, which holding the polynomial keeps its own
+_keys: dict[int, tuple[Keyed, Poly]] = {}  # by id, which holding the polynomial keeps its own
+_alike: dict[int, tuple[list[Poly], list[Keyed]]] = {}  # by their coefficients
 
 
 def keyed(poly: Poly) -> Keyed:
+    """A new key reads the degree of every generator, so an equal one is looked for first."""
     found = _keys.get(id(poly))
     if found is None:
         if len(_keys) > 20_000:
             _keys.clear()
-        found = _keys[id(poly)] = Keyed(poly)
-    return found
+            _alike.clear()
+        likeness = hash((poly.total_degree(), *[c.p for c in poly.coeffs()]))
+        others, keys = _alike.get(likeness) or _alike.setdefault(likeness, ([], []))
+        try:
+            key = keys[others.index(poly)]
+        except ValueError:
+            others.append(poly)
+            keys.append(key := Keyed(poly))
+        found = _keys[id(poly)] = key, poly
+    return found[0]
 
 
 def key(value: Ratio) -> tuple[Keyed, Keyed | None]:

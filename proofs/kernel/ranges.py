@@ -113,7 +113,7 @@ def _product_of(scope: Scope, inner: Scope, r: Range, factor: Ratio) -> Ratio:
 
 def _peel(scope: Scope, r: Range) -> Ratio | None:
     """Take a term off either end, if that brings the range nearer to others of its kind."""
-    kind = r.op, repr(r.low - polys.offset(r.low)), repr(r.high - polys.offset(r.high))
+    kind = r.op, *(polys.key(end - polys.offset(end)) for end in (r.low, r.high))
     first, last = (scope.steps_above_base((*kind, e), v) for e, v in enumerate((-r.low, r.high)))
     if not (first or last):
         return None

@@ -265,7 +265,7 @@ class Scope:
         This is advice on where to shift, and soundness does not rest on it.
         """
         own = polys.offset(value)
-        key = kind, repr(value - own)
+        key = kind, polys.key(value - own)
         if own < self.table.bases.setdefault(key, own):
             self.table.bases[key] = own
             raise _Restart
