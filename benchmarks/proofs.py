@@ -9,7 +9,8 @@ from _measure import command, python
 from urnproof.proofs.claimfile import read_claims
 from urnproof.proofs.search import prove
 
-CLAIMS = sorted((Path(__file__).resolve().parents[1] / "tests" / "proofs").glob("true_*.toml"))
+HELD_OUT = Path(__file__).resolve().with_name("held_out.toml")
+CLAIMS = HELD_OUT.parents[1] / "tests" / "proofs" / "true_claims.toml", HELD_OUT
 COMMANDS = [
     ("check", "E(K) = sum(theta/(theta+j), j, 0, n-1)", "-p", "hoppe"),
     ("check", "P(K=k) = stirling1(n,k)*theta/rf(theta,n)", "-p", "hoppe", "--where", "1<=k<=n"),
@@ -33,6 +34,7 @@ def main() -> None:
     row(f"The median of {len(seconds)} proofs, found and replayed", statistics.median(seconds))
     row("The ninth decile", statistics.quantiles(seconds, n=10)[-1])
     row("The slowest", max(seconds))
+    row(f"`check {HELD_OUT.name}`", command("check", str(HELD_OUT)).seconds)
     for words in COMMANDS:
         row(f"`{' '.join(words)}`", command(*words, codes=(0, 1), runs=3).seconds)
     row("`audit --jobs 1`", command("audit", "--jobs", "1").seconds)

@@ -1,4 +1,4 @@
-"""A claim about a whole law, at its simplest outcome: that in which every draw is alike.
+"""A claim about every outcome, at the simplest: that in which every draw is alike.
 
 That outcome's probability is within reach at an n where the list of all outcomes is not.
 """
@@ -9,12 +9,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from urnproof.enumerate.needs import is_whole_law, open_nodes
+from urnproof.enumerate.needs import is_whole_law, open_nodes, parts
 from urnproof.exact.claims import Claim
 from urnproof.exact.formula import (
     BINDERS,
     MOMENTS,
     ONE,
+    OUTCOMES,
     RELATIONS,
     Expr,
     N,
@@ -25,6 +26,7 @@ from urnproof.exact.formula import (
     walk,
 )
 from urnproof.exact.processes import Removal
+from urnproof.exact.sorts import CONDITION, sort
 
 
 def one_block(claim: Claim) -> tuple[Claim, Callable[[int], tuple[str, Any]]] | None:
@@ -34,17 +36,25 @@ def one_block(claim: Claim) -> tuple[Claim, Callable[[int], tuple[str, Any]]] | 
         return None
     law = next((side for side in formula.args if is_whole_law(side)), None)
     labels = process.labels
-    if law is None or time_of(law.args[0]) != N or "under" in formula.ops:
+    if (law and time_of(law.args[0]) != N) or "under" in formula.ops or not open_nodes(formula):
         return None
-    kind = law.args[0].op
+    kind = law.args[0].op if law else "sequence"
     by_label = labels is not None and kind in ("sequence", "sizes")
     if by_label and kind == "sizes" and labels is not None and labels.op != "num":
         return None
 
+    def event(kind: str) -> Expr:
+        own = labels is not None and kind in ("sequence", "sizes")
+        return call("=", call("N", 1, N), N) if own else call("=", call("K", N), 1)
+
     def value(node: Expr) -> Expr | None:
         if node == law:
-            event = call("=", call("N", 1, N), N) if by_label else call("=", call("K", N), 1)
-            return call("P", event, *node.args[1:])
+            return call("P", event(kind), *node.args[1:])
+        if node.op in MOMENTS and (given := parts(node)[1]) and sort(given) != CONDITION:
+            if given.op in OUTCOMES and time_of(given) == N:
+                return node.with_args((*node.args[:-1], event(given.op)))
+            if not open_nodes(known := rewrite(given, value)):
+                return node.with_args((*node.args[:-1], call("=", given, known)))
         if node.op not in ("K", "largest", "Z", "N") or time_of(node) != N:
             return node if node.op in MOMENTS else None
         index = rewrite(node.args[0], value)
@@ -63,4 +73,6 @@ def one_block(claim: Claim) -> tuple[Claim, Callable[[int], tuple[str, Any]]] | 
     single = rewrite(formula, value)
     if open_nodes(single) or any(x.op in BINDERS and x.args[1] == N for x in walk(formula)):
         return None
+    if law is None:  # then no claim is made unless the outcome can occur
+        single = single.with_args((single.args[0] + call("E", 0, event(kind)), single.args[1]))
     return replace(claim, statement=single, formula=single), outcome

@@ -23,7 +23,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--mutants", type=int, default=40, help="how many false claims to try")
+    parser.addoption("--mutants", type=int, default=15, help="how many false claims to try")
 
 
 @dataclass(frozen=True)

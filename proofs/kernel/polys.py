@@ -31,12 +31,10 @@ def keyed(poly: Poly) -> Keyed:
             _alike.clear()
         likeness = hash((poly.total_degree(), *[c.p for c in poly.coeffs()]))
         others, keys = _alike.get(likeness) or _alike.setdefault(likeness, ([], []))
-        try:
-            key = keys[others.index(poly)]
-        except ValueError:
+        if poly not in others:  # a failed `index` would print it
             others.append(poly)
-            keys.append(key := Keyed(poly))
-        found = _keys[id(poly)] = key, poly
+            keys.append(Keyed(poly))
+        found = _keys[id(poly)] = keys[others.index(poly)], poly
     return found[0]
 
 

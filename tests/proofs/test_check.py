@@ -33,6 +33,18 @@ def test_a_whole_law_that_first_fails_late_is_refuted_there():
     assert witness(f"P(partition) = {law} + floor(n/40)", "hoppe").at["n"] == 40
 
 
+@pytest.mark.parametrize(
+    ("statement", "process", "n"),
+    [
+        ("N(1) < 45", "polya(W=6, a=1, delta=1)", 45),
+        ("E(Z(1) | K) = n*stirling1(n-1,K-1)/stirling1(n,K) + binomial(n, 27)", "hoppe(1)", 27),
+    ],
+)
+def test_a_claim_about_every_outcome_that_first_fails_late_is_refuted_there(statement, process, n):
+    found = witness(statement, process)
+    assert (found.at["n"], found.outcomes) == (n, ((1,) * n,))
+
+
 def test_a_claim_that_fails_at_one_parameter_value_is_refuted_there():
     found = witness("E(K) = (1 + (n-1)*u)*(41*u-17)/(41*u-17)", "simon")
     assert (found.reason, found.at) == ("undefined", {"n": 1, "u": Fraction(17, 41)})
@@ -71,6 +83,7 @@ def test_a_sum_is_refuted_where_it_diverges():
         ("lim((1-1/n)^(n^2), n, oo) = 0", None, ""),
         ("lim(0.999999^n, n, oo) = 0", None, ""),
         ("sum(E(Z(i)), i, 1, n)*harmonic(n) >= E(K)", "hoppe(1)", "i = 1"),
+        ("K >= if(n < 40, 1, 2)", "rule(join=if(n = 30, 0, m), new=1)", ""),  # draw 31 is new
         # At c = sqrt(2) the outcomes that have a pole cannot occur.
         ("(c^2-2)^(1-K)*(c^2-2)^(K-1) = 1", "rule(join=m, new=(c^2-2)^2)", "c > 0"),
     ],
