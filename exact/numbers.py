@@ -174,6 +174,8 @@ def gamma(x: Value) -> Value:
 def rising(x: Value, count: Value) -> Value:
     """x (x + 1) ... (x + count - 1); for a count that is not whole, Gamma(x + count)/Gamma(x)."""
     if not isinstance(count, int):
+        if isinstance(x, int) and x <= 0:  # a pole of Gamma, unless the count is whole after all
+            whole(count, "the count of a rising factorial from a pole of Gamma")
         return divide(gamma(add(x, count)), gamma(x))
     if count < 0:
         return divide(1, rising(add(x, count), -count))

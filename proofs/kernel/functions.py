@@ -170,7 +170,7 @@ def _prime_parts(scope: Scope, value: Ratio, whole: bool) -> list[tuple[Ratio, i
 
 def _as_power(scope: Scope, value: Ratio) -> tuple[Ratio | None, Ratio] | None:
     """The positive base (None for e) and the exponent, if the value is a generator of that kind."""
-    x = polys.lone(value.top) if value.bottom.is_one() else None
+    x = polys.lone(value)
     tree = None if x is None else scope.table.trees[x]
     if tree is not None and tree.op == "exp":
         return None, scope.norm(tree.args[0])
@@ -218,15 +218,15 @@ def _raised(scope: Scope, base: Ratio | None, exponent: Ratio, signs: Signs) -> 
             part = scope.tree(unit / c.denominator)
             tree = call("exp", part) if base is None else scope.tree(base) ** part
             root = _transcendental(scope, tree, signs)
-            x = min(polys.support(root))
             if signs == POSITIVE:  # which side of 1 it is on
                 sides = product(
                     POSITIVE if base is None else scope.signs(base - 1), scope.signs(unit)
                 )
                 scope.facts.add(root - 1, frozenset(a * b for a, b in sides))
-            if base == -1:
+            x = polys.lone(root)
+            if x is not None and base == -1:
                 scope.roots[x] = 2, constant(1)
-            elif c.denominator > 1:
+            elif x is not None and c.denominator > 1:
                 scope.roots[x] = c.denominator, _raised(scope, base, unit, signs)
             result *= root**c.numerator
     return result

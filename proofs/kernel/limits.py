@@ -165,8 +165,12 @@ def _substituted(poly: Poly, values: dict[int, Ratio]) -> Ratio:
 
 def _coefficients(scope: Scope, inner: Scope, formula: Expr, x: Expr) -> list[Ratio] | None:
     """Those of x^0, x^1, ..., if the formula is a polynomial in x."""
-    value, own = inner.norm(formula), min(polys.support(inner.norm(x)))
-    if not inner.depending(value, x) <= {own} or own in polys.generators(value.bottom):
+    value, own = inner.norm(formula), polys.lone(inner.norm(x))
+    if (
+        own is None
+        or not inner.depending(value, x) <= {own}
+        or own in polys.generators(value.bottom)
+    ):
         return None
     return [scope.adopt(Ratio(part, value.bottom)) for part in polys.by_power(value.top, own)]
 

@@ -194,7 +194,7 @@ def _caps(scope: Scope, weight: Expr, count: Expr) -> list[Expr]:
     """A count that starts at 1 and grows by this weight never passes a fixed root of it."""
     found = []
     with suppress(Stuck):
-        x = polys.lone(scope.norm(count).top)
+        x = polys.lone(scope.norm(count))
         for factor, _ in polys.factors(scope.norm(weight).top)[1]:
             line = None if x is None else polys.linear(Ratio(factor), x)
             if line and line[1].constant() is not None:

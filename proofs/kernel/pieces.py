@@ -72,7 +72,7 @@ def solution(scope: Scope, condition: Expr, unknown: Expr) -> Expr | None:
     """The integer v for which the condition says unknown = v, if it has that form."""
     if condition.op != "=" or unknown.value not in condition.free:
         return None
-    gap, x = scope.gap(condition), polys.lone(scope.norm(unknown).top)
+    gap, x = scope.gap(condition), polys.lone(scope.norm(unknown))
     line = polys.linear(gap, x) if x is not None and scope.depending(gap, unknown) == {x} else None
     if not line or line[1].constant() is None or not scope.is_integer(line[0] / line[1]):
         return None

@@ -110,10 +110,10 @@ def monomial(powers: Monomial) -> Poly:
     return result
 
 
-def lone(poly: Poly) -> int | None:
-    """The generator that this polynomial is, if it is one."""
-    used = generators(poly)
-    return min(used) if len(used) == 1 and poly == GENERATORS[min(used)] else None
+def lone(value: Ratio) -> int | None:
+    """The generator that a value is, if it is one. A lemma or an equation may have replaced it."""
+    used = support(value)
+    return min(used) if len(used) == 1 and value == VARIABLES[min(used)] else None
 
 
 def by_power(poly: Poly, x: int) -> list[Poly]:

@@ -127,7 +127,7 @@ def _peel(scope: Scope, r: Range) -> Ratio | None:
 def _cut(scope: Scope, inner: Scope, r: Range, split: Split) -> Ratio:
     """Cut the range in three where a condition on the index changes."""
     gap = inner.gap(split.condition)
-    x = polys.lone(inner.norm(r.index).top)
+    x = polys.lone(inner.norm(r.index))
     line = polys.linear(gap, x) if x is not None and inner.depending(gap, r.index) == {x} else None
     if not line or line[1].constant() is None:
         raise Stuck(f"inside {r.tree(scope)}, {split}")

@@ -35,8 +35,8 @@ def series(scope: Scope, term: Expr, j: Expr, low: Expr) -> Expr | None:
 def _from_zero(scope: Scope, term: Expr, j: Expr) -> Expr:
     inner = scope.given(call(">=", j, 0), binding=j)
     ratio = inner.norm(instance(term, {j.value: j + 1}) / term * (j + 1))
-    x = min(polys.support(inner.norm(j)))
-    if not inner.depending(ratio, j) <= {x}:
+    x = polys.lone(inner.norm(j))
+    if x is None or not inner.depending(ratio, j) <= {x}:
         raise Stuck("the series is not hypergeometric")
     above: list[Expr] = []
     below: list[Expr] = []

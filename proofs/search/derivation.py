@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from urnproof.enumerate.wholes import in_bulk
 from urnproof.exact.claims import Claim, Domain
 from urnproof.exact.errors import Unevaluated
-from urnproof.exact.evaluate import Point, evaluate
+from urnproof.exact.evaluate import Point, evaluate, holds
 from urnproof.exact.formula import ONE, ZERO, Expr, N, call, rewrite, substitute, walk
 from urnproof.exact.numbers import Value, as_formula
 from urnproof.exact.processes import Process
@@ -187,6 +187,7 @@ def limit_value(
         formula = explicit(formula, process.term, process.term)
     closed = substitute(formula, values)
     derived = derive(Claim(closed, closed, None, Domain((), frozenset(), ())), work)
-    if not derived.cases:
-        raise Unevaluated(derived.reason)
-    return evaluate(derived.cases[0].formula)
+    for case in derived.cases:  # the kernel may have split on the sign of a constant
+        if all(map(holds, case.claim.domain.conditions)):
+            return evaluate(case.formula)
+    raise Unevaluated(derived.reason or f"no closed form was found for {closed}")

@@ -43,7 +43,7 @@ def induction_variables(sequent: Sequent) -> list[str]:
 def measure_of(scope: Scope, variable: Expr) -> Expr:
     """The variable less a lower bound on it."""
     value = scope.norm(variable)
-    if polys.lone(value.top) is None or scope.tree(value) != variable:
+    if polys.lone(value) is None or scope.tree(value) != variable:
         raise Stuck(f"{variable} is fixed")
     if scope.signs(value) <= NONNEGATIVE:
         return variable

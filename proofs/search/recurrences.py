@@ -36,7 +36,7 @@ def _particular(setting: Setting, work: Work, a: Expr, b: Expr) -> tuple[Expr, E
     """A solution for the part of b that telescopes, the part that does not, and the last pole."""
 
     def particular(scope: Scope) -> tuple[Expr, Expr, int]:
-        x, step = polys.lone(scope.norm(N).top), scope.norm(a)
+        x, step = polys.lone(scope.norm(N)), scope.norm(a)
         if x is None:
             raise Stuck("n has only one value here")
         solved, left = [], []

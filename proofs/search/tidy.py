@@ -175,7 +175,7 @@ def _product(scope: Scope, value: Ratio) -> Expr:
     gammas: list[Power] = []
     powers: dict[Expr, Ratio] = {}
     for poly, exponent in polys.factored(value)[1]:
-        x = polys.lone(poly)
+        x = polys.lone(Ratio(poly))
         tree = ZERO if x is None else scope.table.trees[x]
         if tree.op == "Gamma":
             gammas += [(scope.norm(tree.args[0]), 1 if exponent > 0 else -1)] * abs(exponent)
@@ -257,7 +257,7 @@ def _block_products(scope: Scope, value: Ratio) -> tuple[Ratio, list[tuple[Expr,
     parts = [
         (scope.table.trees[x], Ratio(f), e)
         for f, e in polys.factored(value)[1]
-        if (x := polys.lone(f)) is not None
+        if (x := polys.lone(Ratio(f))) is not None
     ]
     folds = [part for part in parts if part[0].op == "blockprod"]
     if not folds:

@@ -71,6 +71,11 @@ def test_not_every_sample_of_a_real_name_is_whole():
     assert witness("floor(x) = x", where="x > 5/2").at == {"x": Fraction(7, 2)}
 
 
+def test_a_limit_that_turns_on_the_sign_of_a_constant_takes_the_true_sign():
+    assert witness("lim(n^(harmonic(300) - 6), n, oo) = 0").reason == "divergent"
+    assert urnproof.evaluate("lim(n^(harmonic(300) - 7), n, oo)") == 0
+
+
 def test_a_sum_is_refuted_where_it_diverges():
     found = witness(f"sum(i*{YULE}, i, 1, oo) = rho/(rho-1)", where="rho > 0, rho != 1")
     assert (found.reason, found.at) == ("divergent", {"rho": Fraction(1, 2)})
@@ -84,6 +89,10 @@ def test_a_sum_is_refuted_where_it_diverges():
         ("lim(0.999999^n, n, oo) = 0", None, ""),
         ("sum(E(Z(i)), i, 1, n)*harmonic(n) >= E(K)", "hoppe(1)", "i = 1"),
         ("K >= if(n < 40, 1, 2)", "rule(join=if(n = 30, 0, m), new=1)", ""),  # draw 31 is new
+        ("lim(E(K)/n^(harmonic(300)/7), n, oo) = oo", "simon(1/2)", ""),
+        ("lim(n^(exp(1) - 2.718281828459), n, oo) = oo", None, ""),
+        ("lim(n^(digamma(1) - digamma(1/2) - 2*log(2)), n, oo) = 1", None, ""),
+        ("rf(0, sqrt(2)^2) = 0", None, ""),
         # At c = sqrt(2) the outcomes that have a pole cannot occur.
         ("(c^2-2)^(1-K)*(c^2-2)^(K-1) = 1", "rule(join=m, new=(c^2-2)^2)", "c > 0"),
     ],

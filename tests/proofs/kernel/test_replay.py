@@ -150,6 +150,18 @@ def test_cases_on_the_index_of_one_sum_are_not_taken_for_all_sums(statement):
     assert theorem(statement, "hoppe", "") is None
 
 
+@pytest.mark.parametrize(
+    ("lemma", "false", "where"),
+    [
+        ("(-1)^n = 1 - 2*n + 4*floor(n/2)", "(-2)^n*n^2 = (-2)^n", ""),
+        ("2^(1/2) = 2*y", "sqrt(8)*(y^2 - 2) = 0", "y > 0, 2*y = 2^(1/2)"),
+    ],
+)
+def test_what_replaces_a_root_is_not_taken_for_one(lemma, false, where):
+    used = theorem(lemma, None, where)
+    assert prove(read_claim(false, None, where), [used]).theorem is None
+
+
 def test_cases_on_a_name_that_is_not_declared_are_rejected():
     claim = read_claim("sum(if(j = 2, 1, 0), j, 1, n)*sum(if(j = 2, 0, 1), j, 1, n) = 0", None, "")
     for word in ("j", "m"):
