@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
 from urnproof.exact.claims import Claim, require_statement
-from urnproof.exact.errors import InputError, InternalError
+from urnproof.exact.errors import InputError, InternalError, Unevaluated
+from urnproof.exact.evaluate import holds
 from urnproof.exact.formula import Expr, N, call, name, substitute
 from urnproof.exact.sorts import NUMBER, sort
 from urnproof.proofs.kernel.rules import Asymmetry, Theorem
@@ -70,15 +72,24 @@ def derive_claim(claim: Claim) -> Derivation:
         return Derivation(UNDECIDED, claim, (), reason=_NO_POINT)
     derived = derive(claim)
     verdicts = [_cross_checked(case.theorem, None) for case in derived.cases]
-    kept = [(c, v) for c, v in zip(derived.cases, verdicts, strict=True) if v.verdict == PROVED]
-    if kept:
-        cases = tuple(case for case, _ in kept)
-        return Derivation(PROVED, claim, cases, None, derived.reason, kept[0][1].coverage)
+    if first := next((verdict for verdict in verdicts if verdict.verdict == PROVED), None):
+        cases = tuple(c for c, v in zip(derived.cases, verdicts, strict=True) if _may_occur(v))
+        return Derivation(
+            PROVED, claim, cases, None, derived.reason or first.reason, first.coverage
+        )
     require_probability(claim)
     if derived.recurrence is not None:
         _cross_check_recurrence(claim, derived.recurrence)
     reason = derived.reason or next((verdict.reason for verdict in verdicts), _NO_POINT)
     return Derivation(UNDECIDED, claim, (), derived.recurrence, reason)
+
+
+def _may_occur(case: Verdict) -> bool:
+    """A case such as x^2 = 2 has no rational point, and still belongs to the answer."""
+    with suppress(Unevaluated):
+        if not all(holds(c) for c in case.claim.domain.conditions if not c.free):
+            return False
+    return case.verdict == PROVED or case.reason == _NO_POINT
 
 
 def _cross_check_recurrence(claim: Claim, recurrence: Expr) -> None:

@@ -9,7 +9,7 @@ from functools import reduce
 
 from flint import arb, ctx
 
-from urnproof.enumerate.queries import Enumerator
+from urnproof.enumerate.queries import Enumerator, NotMade
 from urnproof.enumerate.wholes import quotient
 from urnproof.exact import numbers
 from urnproof.exact.claims import Claim
@@ -112,11 +112,26 @@ def _closed_form(claim: Claim, point: Point) -> Expr | None:
     except InputError:
         return None
     for case in cases:
-        added = set(case.claim.domain.conditions) - set(claim.domain.conditions)
-        conditions = [substitute(condition, _integers(point)) for condition in added]
-        if all(not condition.free and holds(condition) for condition in conditions):
+        if all(_is_met(condition, claim, point) for condition in case.claim.domain.conditions):
+            _require_possible(claim, point)
             return None if is_random(case.formula) else case.formula
     return None
+
+
+def _is_met(condition: Expr, claim: Claim, point: Point) -> bool:
+    here = substitute(condition, _integers(point))
+    return condition in claim.domain.conditions if here.free else holds(here)
+
+
+def _require_possible(claim: Claim, point: Point) -> None:
+    """A theorem says nothing where an event that is given has probability 0."""
+    from urnproof.proofs.kernel.goal import goal
+
+    for assumed in goal(claim).setting.assumptions:
+        if "under" in assumed.ops and assumed.free <= set(claim.domain.names):
+            chance = assumed.args[0]
+            if value_of(replace(claim, statement=chance, formula=chance), point, 1).exact == ZERO:
+                raise NotMade
 
 
 def _evaluated(

@@ -53,10 +53,20 @@ def within(
     bases: dict[Hashable, int] = {}
     for _ in range(_MAX_RESTARTS):
         try:
-            return job(_opened(setting, work, bases, rewriter))
+            return _run(job, _opened(setting, work, bases, rewriter))
         except _Restart:
             continue
     raise Stuck("the terms do not shift to a common base")
+
+
+def _run(job: Callable[[Scope], T], scope: Scope) -> T:
+    try:
+        return job(scope)
+    except Split as split:
+        # It may come from a branch or a range. Its cases cover only points at which it has a value.
+        if split.condition.op in SIGNS and not split.condition.ops <= _PLAIN - {"/"}:
+            scope.gap(split.condition)
+        raise
 
 
 def _opened(

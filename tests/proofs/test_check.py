@@ -93,6 +93,7 @@ def test_a_sum_is_refuted_where_it_diverges():
         ("lim(n^(exp(1) - 2.718281828459), n, oo) = oo", None, ""),
         ("lim(n^(digamma(1) - digamma(1/2) - 2*log(2)), n, oo) = 1", None, ""),
         ("rf(0, sqrt(2)^2) = 0", None, ""),
+        ("sum(E(K)*max(log(m), 1), j, 1, m) < 2^(n+m)", "simon(1/2)", "m >= 0, n >= 200000"),
         # At c = sqrt(2) the outcomes that have a pole cannot occur.
         ("(c^2-2)^(1-K)*(c^2-2)^(K-1) = 1", "rule(join=m, new=(c^2-2)^2)", "c > 0"),
     ],
@@ -198,3 +199,13 @@ def test_with_no_closed_form_derive_says_so_and_gives_the_recurrence():
 def test_a_case_on_the_count_that_is_given_goes_in_the_formula(quantity, process, truth):
     (case,) = urnproof.derive(quantity, process).cases
     assert urnproof.check(f"{case.formula} = {truth}", process).verdict == "proved"
+
+
+def test_a_case_is_taken_only_on_what_has_a_value():
+    cases = urnproof.derive("sum(max(log(n-30), 1), j, 31, n)").cases
+    assert [str(case.formula) for case in cases if inside(case.where, {"n": 7})] == ["0"]
+
+
+def test_a_case_with_no_rational_point_is_given():
+    cases = urnproof.derive("sum(if(x^2 = 2, 1, 0), j, 1, n)", where="real(x)").cases
+    assert [str(case.formula) for case in cases] == ["0", "n"]

@@ -146,3 +146,21 @@ def test_an_evaluation_is_its_value():
 def test_digits_that_cannot_be_certified_are_not_given(cli):
     run = cli("eval log(6)-log(2)-log(3)")
     assert (run.code, run.out) == (3, "")
+
+
+@pytest.mark.parametrize(
+    ("formula", "process", "n", "message"),
+    [
+        ("under(polya(a=[5,3], delta=-1), Var(N(1)))", None, 10**6, "needs n <= 5 . 3"),
+        ("under(simon(1/2), E(K@(n+200000)) + E(K))", None, 0, "too much to enumerate"),
+        ("E(K@(n+1) | K = 1)", "simon(u=1)", 10**6, "probability 0"),
+    ],
+)
+def test_a_closed_form_is_not_used_where_it_says_nothing(formula, process, n, message):
+    with pytest.raises(InputError, match=message):
+        urnproof.evaluate(formula, process, n)
+
+
+def test_a_condition_inside_an_empty_sum_is_not_asked():
+    formula = "E(K) + sum(max(log(n - 300000), 1), j, 300001, n)"
+    assert urnproof.evaluate(formula, "simon(1/2)", 200_000) == Fraction(200_001, 2)

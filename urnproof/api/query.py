@@ -9,7 +9,7 @@ from urnproof.exact import notation
 from urnproof.exact.claims import Claim, process_definitions, read_claim
 from urnproof.exact.errors import InputError, nearest
 from urnproof.exact.evaluate import Point, evaluate, holds
-from urnproof.exact.formula import Expr, num, substitute
+from urnproof.exact.formula import Expr, N, call, num, substitute
 from urnproof.exact.numbers import Value
 from urnproof.exact.processes import Process
 from urnproof.exact.ratio import variables
@@ -69,8 +69,9 @@ class Query:
             return variables(names)
         for condition in (c for claim in claims for c in claim.domain.conditions):
             at_n = substitute(condition, {"n": num(self.n)})
-            if self.process and not at_n.free and not holds(at_n):
-                raise InputError(f"{self.process} needs {condition}, and here n = {self.n}")
+            if condition != call(">=", N, 1) and not at_n.free and not holds(at_n):
+                process = self.process or "the process"
+                raise InputError(f"{process} needs {condition}, and here n = {self.n}")
         return {"n": self.n, **variables(names)}
 
 
