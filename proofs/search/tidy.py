@@ -6,7 +6,7 @@ Nothing here is trusted. What it writes is checked against the normal form, or p
 from __future__ import annotations
 
 from contextlib import suppress
-from math import prod
+from math import lcm, prod
 
 from urnproof.exact.evaluate import SIGNS
 from urnproof.exact.formula import (
@@ -140,7 +140,11 @@ def _linear(scope: Scope, value: Ratio) -> Expr:
     """An argument: multiplied out, with any fraction of parameters kept as one term."""
     whole, rest = divmod(value.top, value.bottom)
     if not rest:
-        return _polynomial(scope, whole)
+        parts = polys.terms(whole)
+        if all(c.denominator == 1 for powers, c in parts if powers):
+            return _polynomial(scope, whole)
+        below = lcm(*(c.denominator for _, c in parts))
+        return _polynomial(scope, whole * below) / below
     part, other = _product(scope, Ratio(rest, value.bottom)), _polynomial(scope, whole)
     terms = [part, *(other.args if other.op == "+" else [other] * bool(whole))]
     return total(sorted(terms, key=lambda term: term.op == "neg"))

@@ -209,3 +209,8 @@ def test_a_case_is_taken_only_on_what_has_a_value():
 def test_a_case_with_no_rational_point_is_given():
     cases = urnproof.derive("sum(if(x^2 = 2, 1, 0), j, 1, n)", where="real(x)").cases
     assert [str(case.formula) for case in cases] == ["0", "n"]
+
+
+def test_a_fraction_of_a_parameter_is_written_over_one_line():
+    (case,) = urnproof.derive("P(K = 1)", "rule(join=3*m, new=c)", where="c > 0").cases
+    assert "rf((c + 3)/3, n - 1)" in str(case.formula)
