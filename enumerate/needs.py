@@ -10,7 +10,16 @@ from urnproof.enumerate.facts import Fact
 from urnproof.exact import numbers
 from urnproof.exact.errors import LimitError, Undefined, Unevaluated
 from urnproof.exact.evaluate import Evaluator, Point
-from urnproof.exact.formula import BINDERS, MOMENTS, OO, OUTCOMES, STATISTICS, Expr, time_of
+from urnproof.exact.formula import (
+    BINDERS,
+    MOMENTS,
+    OO,
+    OUTCOMES,
+    STATISTICS,
+    Expr,
+    is_conditional,
+    time_of,
+)
 from urnproof.exact.numbers import Value
 from urnproof.exact.sorts import CONDITION, sort
 
@@ -19,8 +28,7 @@ READINGS = frozenset(OUTCOMES + STATISTICS)
 
 def parts(moment: Expr) -> tuple[tuple[Expr, ...], Expr | None]:
     """What a P, E, Var or Cov averages, and what it is given."""
-    count = 2 if moment.op == "Cov" else 1
-    return moment.args[:count], moment.args[count] if moment.args[count:] else None
+    return (moment.args[:-1], moment.args[-1]) if is_conditional(moment) else (moment.args, None)
 
 
 def is_whole_law(formula: Expr) -> bool:

@@ -57,6 +57,12 @@ class Claim:
     process: Process | None
     domain: Domain
 
+    @property
+    def processes(self) -> list[Process]:
+        """Its own, and then those that it reads `under`."""
+        others = (build(node) for node in walk(self.formula) if node.op == "process")
+        return list(dict.fromkeys(filter(None, [self.process, *others])))
+
 
 def read_process(process: str | Process, definitions: Definitions | None = None) -> Process:
     return build(parse_process(process, definitions)) if isinstance(process, str) else process

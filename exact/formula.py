@@ -165,6 +165,11 @@ def walk(formula: Expr) -> Iterator[Expr]:
         stack.extend(reversed(node.args))
 
 
+def names_in(formula: Expr) -> set[str]:
+    """Free and bound."""
+    return {node.value for node in walk(formula) if node.op == "name"}
+
+
 def fresh(stem: str, taken: Iterable[str]) -> Expr:
     """A name like `stem` that is not taken."""
     used, word, count = set(taken), stem, 0
@@ -211,6 +216,16 @@ def conjuncts(condition: Expr) -> list[Expr]:
 def is_random(formula: Expr) -> bool:
     """Whether the formula mentions an outcome or a statistic, even inside P or E."""
     return not formula.ops.isdisjoint(OUTCOMES + STATISTICS)
+
+
+def is_conditional(formula: Expr) -> bool:
+    """Whether it is a P, E, Var or Cov whose last argument is what is given."""
+    return formula.op in MOMENTS and len(formula.args) > (2 if formula.op == "Cov" else 1)
+
+
+def mirrored(relation: Expr) -> Expr:
+    """a < b as b > a."""
+    return call(relation.op.translate(str.maketrans("<>", "><")), *relation.args[::-1])
 
 
 def time_of(statistic: Expr) -> Expr:

@@ -9,7 +9,6 @@ import re
 
 from urnproof.exact.formula import (
     BINDERS,
-    MOMENTS,
     ONE,
     OUTCOMES,
     RELATIONS,
@@ -18,6 +17,7 @@ from urnproof.exact.formula import (
     Expr,
     N,
     call,
+    is_conditional,
     is_random,
     num,
     rewrite,
@@ -223,7 +223,7 @@ def _whole(formula: Expr) -> str:
         return r"\mathrm{exchangeable}"
     if op == "subscripted":
         return re.sub(r"(?<=\})", lambda _: f"_{{{_tex(args[1])}}}", _tex(args[0]), count=1)
-    conditional = op in MOMENTS and len(args) > (2 if op == "Cov" else 1)
+    conditional = is_conditional(formula)
     inner = ", ".join(map(_tex, args[:-1] if conditional else args))
     if conditional:
         given = _tex(args[-1])

@@ -242,7 +242,7 @@ def irreducibles(poly: Poly) -> tuple[Any, list[tuple[Poly, int]]]:
     content, pieces = poly.factor_squarefree()
     gens, found = poly.context().gens(), []
     for piece, power in pieces:
-        used = [i for i, degree in enumerate(piece.degrees()) if degree and _is_hard(piece)]
+        used = [i for i, degree in enumerate(piece.degrees()) if degree] if _is_hard(piece) else []
         moves = {i: 1009 * 3**rank + rank for rank, i in enumerate(used)}
         shifts = [(x, moves.get(i, 0)) for i, x in enumerate(gens)]
         scale, factors = piece.compose(*(x + shift for x, shift in shifts)).factor()

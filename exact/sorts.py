@@ -9,6 +9,7 @@ from urnproof.exact.formula import (
     STATISTICS,
     Expr,
     N,
+    is_conditional,
     walk,
 )
 
@@ -50,7 +51,7 @@ def misplaced(node: Expr) -> str | None:
     elif op in MOMENTS:
         if op == "P":
             allowed[0] = (CONDITION, OUTCOME)
-        if len(sorts) > (2 if op == "Cov" else 1):
+        if is_conditional(node):
             allowed[-1] = (CONDITION, OUTCOME, NUMBER)
         if any(arg.op == "list" for arg in node.args):
             return "a list must be compared with an outcome, as in P(shape = [3, 2])"

@@ -5,7 +5,15 @@ from fractions import Fraction
 
 from flint import fmpz
 
-from urnproof.exact.formula import MOMENTS, OUTCOMES, RELATIONS, STATISTICS, Expr, N, time_of
+from urnproof.exact.formula import (
+    OUTCOMES,
+    RELATIONS,
+    STATISTICS,
+    Expr,
+    N,
+    is_conditional,
+    time_of,
+)
 
 OR, AND, NOT, RELATION, SUM, SIGN, PRODUCT, POWER, POSTFIX, ATOM = range(10)
 _LOCALS = {"size": "m", "items": "n", "blocks": "k"}
@@ -91,7 +99,7 @@ def _bare(formula: Expr) -> str:
     if op in OUTCOMES + STATISTICS and op != "X":
         head = f"{op}({_listed(args[:-1])})" if args[1:] else op
         return f"{head}@{text(args[-1], ATOM)}" if _retimed(formula) else head
-    if op in MOMENTS and len(args) > (2 if op == "Cov" else 1):
+    if is_conditional(formula):
         return f"{op}({_listed(args[:-1])} | {text(args[-1])})"
     return f"{op}({_listed(args)})" if args else _LOCALS.get(op, op)
 

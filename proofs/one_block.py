@@ -39,13 +39,12 @@ def one_block(claim: Claim) -> tuple[Claim, Callable[[int], tuple[str, Any]]] | 
     if (law and time_of(law.args[0]) != N) or "under" in formula.ops or not open_nodes(formula):
         return None
     kind = law.args[0].op if law else "sequence"
-    by_label = labels is not None and kind in ("sequence", "sizes")
-    if by_label and kind == "sizes" and labels is not None and labels.op != "num":
+    by_label = ("sequence", "sizes") if labels is not None else ()  # outcomes that show labels
+    if kind == "sizes" and labels is not None and labels.op != "num":
         return None
 
     def event(kind: str) -> Expr:
-        own = labels is not None and kind in ("sequence", "sizes")
-        return call("=", call("N", 1, N), N) if own else call("=", call("K", N), 1)
+        return call("=", call("N", 1, N), N) if kind in by_label else call("=", call("K", N), 1)
 
     def value(node: Expr) -> Expr | None:
         if node == law:
@@ -62,7 +61,9 @@ def one_block(claim: Claim) -> tuple[Claim, Callable[[int], tuple[str, Any]]] | 
             unused = 0 if labels is None else indicator(call("=", index, 0)) * (labels - 1)
             return indicator(call("=", index, N)) + unused
         if node.op == "N":
-            return N * indicator(call("=", index, 1)) if by_label or labels is None else node
+            return (
+                N * indicator(call("=", index, 1)) if kind in by_label or labels is None else node
+            )
         return ONE if node.op == "K" else N
 
     def outcome(n: int) -> tuple[str, Any]:

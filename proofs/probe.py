@@ -141,15 +141,15 @@ class Probe(Enumerator):
         super()._note_divisor(op, values, result)
         own, self.divisors = self.divisors, others
         self.poles |= own
-        if self.vanishing is not None and self._vanishes(own):
+        if self.vanishing is not None and self.vanishes(own):
             raise Undefined("division by zero")
 
-    def _vanishes(self, values: Iterable[Value]) -> bool:
+    def vanishes(self, values: Iterable[Value]) -> bool:
         return any(type(x) is Ratio and (x.top % self.vanishing).is_zero() for x in values)
 
     def _joint(self, laws: Laws, facts: Facts) -> Joint:
         joint = super()._joint(laws, facts)
-        if self.vanishing is not None and self._vanishes(map(as_value, joint.masses)):
+        if self.vanishing is not None and self.vanishes(map(as_value, joint.masses)):
             raise Unevaluated("some outcomes cannot occur at this root")
         if facts and id(joint) not in self._counted:  # the laws keep it, so its id is its own
             self._counted.add(id(joint))

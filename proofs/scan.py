@@ -228,8 +228,8 @@ class Scanner:
     def _irrational_pole(self, spot: Spot, generic: Spot, divisor: Poly, result: Round) -> None:
         self.probe.vanishing = divisor
         found = self.probe.finding(self.claim.formula, generic, PRECISIONS[:1])
+        in_a_law = self.probe.vanishes(self.probe.divisors)
         self.probe.vanishing = None
-        in_a_law = any((x.top % divisor).is_zero() for x in self.probe.divisors)
         if found.state is State.FAILS and not in_a_law and arb not in map(type, spot.values()):
             result.failure = result.failure or Failure(spot, found, divisor)
         else:

@@ -22,11 +22,10 @@ from urnproof.exact.formula import (
     call,
     conjuncts,
     is_random,
+    mirrored,
     name,
     num,
-    walk,
 )
-from urnproof.exact.processes import Process, build
 from urnproof.output import exact_text, table
 from urnproof.proofs.entries import Entry, Result, verdict_code
 from urnproof.proofs.verdict import (
@@ -83,14 +82,9 @@ def derivation_note(derivation: Derivation) -> str:
     return "\n".join(lines)
 
 
-def _processes(claim: Claim) -> list[Process]:
-    others = [build(node) for node in walk(claim.formula) if node.op == "process"]
-    return list(dict.fromkeys(filter(None, [claim.process, *others])))
-
-
 def _reading(claim: Claim, label: str, told: Told | None = None) -> Iterator[str]:
     told = {} if told is None else told
-    for process in _processes(claim):
+    for process in claim.processes:
         rule = rule_text(process)
         yield f"{rule.partition(':')[0]}, as above" if told.get(process.title) == rule else rule
         told[process.title] = rule
@@ -158,7 +152,7 @@ def _name_first(link: Expr) -> Expr:
     link = link.with_args(map(_folded, link.args)) if link.op in RELATIONS else link
     if link.op not in RELATIONS or link.args[0].op != "num":
         return link
-    return call(link.op.translate(str.maketrans("<>", "><")), *link.args[::-1])
+    return mirrored(link)
 
 
 def _finding(verdict: Verdict) -> Iterator[str]:

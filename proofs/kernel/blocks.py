@@ -13,6 +13,7 @@ from urnproof.exact.formula import (
     call,
     fresh,
     indicator,
+    names_in,
     rewrite,
     time_of,
     total,
@@ -162,7 +163,7 @@ def by_size(fold: Expr) -> tuple[Expr, Expr, Expr] | None:
     sizes = [r for r in readings(body) if r.op == "N" and r.args[0] == j]
     if len(sizes) != 1 or _hides(body, j):
         return None
-    m = fresh("m", {x.value for x in walk(fold) if x.op == "name"})
+    m = fresh("m", names_in(fold))
     h = rewrite(body, {sizes[0]: m}.get)
     return None if j.value in h.free else (h, m, time_of(sizes[0]))
 
@@ -205,7 +206,7 @@ def over_blocks(scope: Scope, fold: Expr) -> Expr | None:
             return None
         inner.norm(body.args[0])  # defined for the sizes that no block has, too
         return call(op, body.args[0], j, t)
-    z = fresh("z", {*inner.setting.names, *(x.value for x in walk(body) if x.op == "name")})
+    z = fresh("z", {*inner.setting.names, *names_in(body)})
     general, unit = (rewrite(body, {counts[0]: value}.get) for value in (z, ONE))
     linear = inner.given(call(">=", z, 0), binding=z).proves(call("=", general, z * unit))
     return call(op, unit, j, t) if linear else None

@@ -17,9 +17,10 @@ from urnproof.exact.formula import (
     call,
     conjuncts,
     fresh,
+    is_conditional,
+    names_in,
     num,
     substitute,
-    walk,
 )
 from urnproof.exact.sorts import CONDITION, sort
 from urnproof.proofs.kernel.scope import within
@@ -42,7 +43,7 @@ def explicit(formula: Expr, process: Expr | None, history: Expr | None) -> Expr:
 def goal(claim: Claim) -> Sequent:
     process, domain = claim.process.term if claim.process else None, claim.domain
     setting = Setting(domain.names, domain.integers, (), process).given(*domain.conditions)
-    taken = {*domain.names, *(x.value for x in walk(claim.formula) if x.op == "name")}
+    taken = {*domain.names, *names_in(claim.formula)}
 
     def conditioned(formula: Expr) -> Expr:
         """No claim is made where a condition that is always evaluated has probability 0."""
@@ -52,9 +53,9 @@ def goal(claim: Claim) -> Sequent:
         if formula.op != "under":
             return formula.with_args(map(conditioned, formula.args))
         own, moment = formula.args
-        *bodies, given = moment.args
-        if len(bodies) < (2 if moment.op == "Cov" else 1):
+        if not is_conditional(moment):
             return formula
+        *bodies, given = moment.args
         if given.op in ("K", "Z", "N", "X") and own == process:  # name the value that it has
             value = fresh("k", taken | set(setting.names))
             given = call("=", given, value)

@@ -11,11 +11,11 @@ from urnproof.exact.formula import (
     call,
     fresh,
     name,
+    names_in,
     num,
     rewrite,
     substitute,
     time_of,
-    walk,
 )
 from urnproof.exact.processes import Blocks, Urn, build
 from urnproof.proofs.kernel.blocks import between, rule_of, symmetric
@@ -101,14 +101,20 @@ def chain_rule(sequent: Sequent, work: Work) -> None:
             check([when, between(1, m, t - blocks + 1)], m, label, before * chance)
 
 
-def by_value(mean: Expr, statistic: Expr) -> Expr:
-    """E(f) as the sum of E(f where the statistic is k), for k from 0 to its time."""
+def _plain(mean: Expr) -> tuple[Expr, Expr]:
+    """The process and the body of a mean that has no condition."""
     if mean.op != "under" or mean.args[1].op != "E" or mean.args[1].args[1:]:
         raise Stuck(f"{mean} is not a plain mean")
+    return mean.args[0], mean.args[1].args[0]
+
+
+def by_value(mean: Expr, statistic: Expr) -> Expr:
+    """E(f) as the sum of E(f where the statistic is k), for k from 0 to its time."""
+    process, body = _plain(mean)
     if statistic.op not in ("K", "N") or "under" in statistic.ops or len(readings(statistic)) > 1:
         raise Stuck(f"{statistic} is not a count of blocks or of draws")
     k = fresh("k", mean.free | statistic.free)
-    part = mean_of(mean.args[0], call("if", call("=", statistic, k), mean.args[1].args[0], 0))
+    part = mean_of(process, call("if", call("=", statistic, k), body, 0))
     return call("sum", part, k, 0, time_of(statistic))
 
 
@@ -122,16 +128,14 @@ def total_probability(sequent: Sequent, statistic: Expr, work: Work) -> None:
 
 def by_sizes(mean: Expr) -> Expr:
     """The mean of a sum over the blocks, as a sum over their sizes of E Z(i) times the term."""
-    moment = mean.args[1] if mean.op == "under" else mean
-    if moment.op != "E" or [arg.op for arg in moment.args] != ["blocksum"] or moment is mean:
+    process, body = _plain(mean)
+    if body.op != "blocksum":
         raise Stuck(f"{mean} is not the mean of a sum over the blocks")
-    term, m, t = moment.args[0].args
+    term, m, t = body.args
     if readings(term) or readings(t) or "under" in term.ops:
         raise Stuck(f"{term} reads more than a block's size")
     i = fresh("i", mean.free)
-    return call(
-        "sum", substitute(term, {m.value: i}) * mean_of(mean.args[0], call("Z", i, t)), i, 1, t
-    )
+    return call("sum", substitute(term, {m.value: i}) * mean_of(process, call("Z", i, t)), i, 1, t)
 
 
 def counted_by_size(sequent: Sequent, work: Work) -> None:
@@ -143,10 +147,8 @@ def counted_by_size(sequent: Sequent, work: Work) -> None:
 
 def by_label(mean: Expr, label: Expr) -> Expr:
     """Labels are taken at random, so a mean about one of them is its average over them all."""
-    if mean.op != "under" or mean.args[1].op != "E" or mean.args[1].args[1:]:
-        raise Stuck(f"{mean} is not a plain mean")
-    process, body = mean.args[0], mean.args[1].args[0]
-    own, each = rule_of(process), fresh("l", {x.value for x in walk(mean) if x.op == "name"})
+    process, body = _plain(mean)
+    own, each = rule_of(process), fresh("l", names_in(mean))
     if not isinstance(own, Blocks) or own.labels is None or readings(label):
         raise Stuck(f"{process} does not take labels at random")
     sizes = {r: call("N", each, time_of(r)) for r in readings(body) if r.args[0] == label}

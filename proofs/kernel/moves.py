@@ -11,6 +11,7 @@ from urnproof.exact.formula import (
     call,
     fresh,
     indicator,
+    names_in,
     num,
     rewrite,
     time_of,
@@ -36,7 +37,7 @@ class Invalid(Stuck):
 
 def unused(scope: Scope, stem: str, formula: Expr) -> Expr:
     """A name that is neither in the scope nor anywhere in the formula."""
-    return fresh(stem, {*scope.setting.names, *(x.value for x in walk(formula) if x.op == "name")})
+    return fresh(stem, {*scope.setting.names, *names_in(formula)})
 
 
 def after(scope: Scope, formula: Expr, t: Expr, size: Expr | None, label: Expr) -> Expr:

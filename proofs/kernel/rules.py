@@ -93,6 +93,13 @@ class Identity:
     telescopings: tuple[Telescoping, ...] = ()
     back_to: Expr | None = None  # a time to which later means are taken back by the drift
 
+    def go_back(self, scope: Scope, claim: Expr) -> None:
+        """Make that time the base of each process of the claim."""
+        if self.back_to is not None:
+            for node in walk(claim):
+                if node.op == "process":
+                    scope.steps_above_base(node, scope.norm(self.back_to))
+
 
 @dataclass(frozen=True)
 class Cases:
@@ -308,9 +315,7 @@ class Checker:
     def reduce(self, scope: Scope, claim: Expr, step: Identity) -> list[Reduction]:
         if scope.empty:
             return []
-        for node in walk(claim) if step.back_to is not None else ():
-            if node.op == "process":
-                scope.steps_above_base(node, scope.norm(step.back_to or N))
+        step.go_back(scope, claim)
         known = [self.fact(scope, use) for use in step.uses]
         if claim in known:
             return []

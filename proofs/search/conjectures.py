@@ -13,6 +13,7 @@ from urnproof.exact.formula import (
     N,
     call,
     fresh,
+    names_in,
     product,
     rewrite,
     time_of,
@@ -26,7 +27,7 @@ from urnproof.proofs.kernel.means import mean_of
 from urnproof.proofs.kernel.scope import Scope
 from urnproof.proofs.kernel.setting import Sequent, Setting, Stuck, Work, readings, times
 from urnproof.proofs.search import families, recurrences, systems
-from urnproof.proofs.search.generic import exclusions, factors_of, generically, means_in, names_in
+from urnproof.proofs.search.generic import exclusions, factors_of, generically, means_in
 from urnproof.proofs.search.recurrences import at
 from urnproof.proofs.search.tidy import tidy
 

@@ -29,9 +29,15 @@ _MAX_CASES = 8
 
 @dataclass(frozen=True)
 class Case:
-    formula: Expr
-    claim: Claim
     theorem: Theorem
+
+    @property
+    def claim(self) -> Claim:
+        return self.theorem.claim
+
+    @property
+    def formula(self) -> Expr:
+        return self.claim.formula.args[1]
 
 
 @dataclass(frozen=True)
@@ -69,23 +75,27 @@ def _narrower(claim: Claim, conditions: Sequence[Expr]) -> Claim:
     return replace(claim, domain=domain)
 
 
+def _equated(quantity: Claim, formula: Expr) -> Claim:
+    read, meant = (call("=", side, formula) for side in (quantity.statement, quantity.formula))
+    return replace(quantity, statement=read, formula=meant)
+
+
 def _derive_case(prover: Prover, claim: Claim, special: bool) -> tuple[Case, list[Expr]]:
     """The formula at the generic points of the domain, and the conditions that it needs."""
     sequent = goal(claim)
-    hidden = frozenset(named_counts(sequent.setting))
+    counts = named_counts(sequent.setting)
+    hidden = frozenset(counts)
     try:
         raw, taken = _value(prover, as_blocks(sequent)[0], hidden)
     except Stuck:
         raw, taken = _value(prover, sequent, hidden)
-    formula = substitute(public(raw, sequent.setting.process), named_counts(sequent.setting))
+    formula = substitute(public(raw, sequent.setting.process), counts)
     needed = [both_sides(c) for c in taken if not readings(c) and "under" not in c.ops]
     poles = [] if "oo" in raw.ops else exclusions(sequent.setting, prover.work, raw, hidden)
     poles = [both_sides(c) for c in poles]
 
     def proved(conditions: list[Expr]) -> Attempt:
-        stated = _narrower(claim, conditions)
-        read, meant = (call("=", side, formula) for side in (claim.statement, claim.formula))
-        return attempted(prover, replace(stated, statement=read, formula=meant))
+        return attempted(prover, _equated(_narrower(claim, conditions), formula))
 
     # A split that the derivation made need not be one of the answer. Drop what the proof allows.
     attempt = proved(fewest := [c for c in needed if c in poles])
@@ -99,12 +109,10 @@ def _derive_case(prover: Prover, claim: Claim, special: bool) -> tuple[Case, lis
     if attempt.theorem is None:
         raise Stuck("the form that was guessed could not be proved")
     found = attempt.theorem.claim
-    named = rewrite(formula, _as_harmonic)
-    read, meant = (call("=", side, named) for side in (claim.statement, claim.formula))
     domain = _merged(found.domain, claim.process) if needed or special else found.domain
-    plainer = replace(found, statement=read, formula=meant, domain=domain)
+    plainer = _equated(replace(claim, domain=domain), rewrite(formula, _as_harmonic))
     theorem = (plainer != found and attempted(prover, plainer).theorem) or attempt.theorem
-    return Case(theorem.claim.formula.args[1], theorem.claim, theorem), needed
+    return Case(theorem), needed
 
 
 def _value(

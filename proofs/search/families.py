@@ -15,6 +15,7 @@ from urnproof.exact.formula import (
     fresh,
     indicator,
     name,
+    names_in,
     num,
     product,
     substitute,
@@ -29,7 +30,7 @@ from urnproof.proofs.kernel.polys import constant
 from urnproof.proofs.kernel.scope import Scope
 from urnproof.proofs.kernel.setting import Setting, Stuck
 from urnproof.proofs.search import recurrences
-from urnproof.proofs.search.generic import factors_of, names_in
+from urnproof.proofs.search.generic import factors_of
 from urnproof.proofs.search.gosper import null_space
 from urnproof.proofs.search.recurrences import at
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from urnproof.exact.errors import InputError
 from urnproof.exact.evaluate import evaluate, holds
-from urnproof.exact.formula import ONE, Expr, call, num, rewrite, walk
+from urnproof.exact.formula import ONE, Expr, call, num, rewrite
 from urnproof.exact.processes import Blocks, build
 from urnproof.exact.sorts import is_index_name
 from urnproof.proofs.kernel.functions import MAX_EXPANSION
@@ -108,11 +108,6 @@ def means_in(formula: Expr) -> list[Expr]:
         return [formula]
     parts = (arg for arg in formula.args if "under" in arg.ops)
     return list(dict.fromkeys(mean for arg in parts for mean in means_in(arg)))
-
-
-def names_in(formula: Expr) -> set[str]:
-    """Free and bound."""
-    return {node.value for node in walk(formula) if node.op == "name"}
 
 
 def factors_of(mean: Expr) -> list[Expr]:

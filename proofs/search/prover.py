@@ -15,6 +15,7 @@ from urnproof.exact.formula import (
     call,
     fresh,
     name,
+    names_in,
     rewrite,
     time_of,
     walk,
@@ -53,7 +54,7 @@ from urnproof.proofs.kernel.setting import (
     readings,
 )
 from urnproof.proofs.search.conjectures import Conjectures, setting_for
-from urnproof.proofs.search.generic import generically, means_in, names_in
+from urnproof.proofs.search.generic import generically, means_in
 from urnproof.proofs.search.induction import induction_variables, measure_of
 from urnproof.proofs.search.leaves import Plan, close
 from urnproof.proofs.search.lemmas import NO_STRATEGY, Lemmas

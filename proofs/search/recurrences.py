@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from urnproof.exact.evaluate import holds
-from urnproof.exact.formula import ONE, ZERO, Expr, N, call, fresh, num, substitute, total
+from urnproof.exact.formula import ONE, ZERO, Expr, N, call, fresh, names_in, num, substitute, total
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel import polys
 from urnproof.proofs.kernel.functions import small
 from urnproof.proofs.kernel.scope import Scope
 from urnproof.proofs.kernel.setting import Setting, Stuck, Work
-from urnproof.proofs.search.generic import exclusions, generically, names_in
+from urnproof.proofs.search.generic import exclusions, generically
 from urnproof.proofs.search.gosper import Kind, certificates, shifted
 from urnproof.proofs.search.telescope import by_kind, term_ratio
 from urnproof.proofs.search.tidy import tidy

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from urnproof.exact.formula import ZERO, Expr, N, call, fresh, substitute, total
+from urnproof.exact.formula import ZERO, Expr, N, call, fresh, names_in, substitute, total
 from urnproof.proofs.kernel import polys
 from urnproof.proofs.kernel.identity import reduce
 from urnproof.proofs.kernel.rules import Identity, Telescoping
@@ -14,7 +14,6 @@ from urnproof.proofs.kernel.scope import Scope
 from urnproof.proofs.kernel.setting import Sequent, Setting, Stuck
 from urnproof.proofs.search import recurrences
 from urnproof.proofs.search.conjectures import Conjectures
-from urnproof.proofs.search.generic import names_in
 from urnproof.proofs.search.recurrences import at
 from urnproof.proofs.search.telescope import MARGINS, common_index, lower_moments, relations
 from urnproof.proofs.search.tidy import tidy

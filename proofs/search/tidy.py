@@ -16,6 +16,7 @@ from urnproof.exact.formula import (
     N,
     call,
     fresh,
+    names_in,
     num,
     product,
     rewrite,
@@ -32,7 +33,6 @@ from urnproof.proofs.kernel.scope import Scope, by_cases
 from urnproof.proofs.kernel.setting import Stuck, readings
 from urnproof.proofs.kernel.signs import NEGATIVE, NONNEGATIVE, POSITIVE
 from urnproof.proofs.kernel.signs import ZERO as ONLY_ZERO
-from urnproof.proofs.search.generic import names_in
 
 _SIMPLE = ("name", "K", "Z", "N", "X")
 Power = tuple[Ratio, int]

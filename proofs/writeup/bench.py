@@ -12,13 +12,11 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
 
-from urnproof.exact.errors import InputError, Undefined, Unevaluated
 from urnproof.exact.formula import (
     MOMENTS,
     ONE,
     RELATIONS,
     Expr,
-    N,
     call,
     conjuncts,
     is_random,
@@ -30,22 +28,15 @@ from urnproof.proofs.kernel.goal import explicit
 from urnproof.proofs.kernel.identity import rewriter
 from urnproof.proofs.kernel.rules import Checker, Identity
 from urnproof.proofs.kernel.scope import Scope, negation, within
-from urnproof.proofs.kernel.setting import Exhausted, Sequent, Split, Stuck
+from urnproof.proofs.kernel.setting import Sequent, Split
+from urnproof.proofs.search.attempts import GIVING_UP
 from urnproof.proofs.search.tidy import both_sides, public, tidy
 from urnproof.proofs.writeup.document import Math
 from urnproof.proofs.writeup.neat import neat, signless
 
 T = TypeVar("T")
 STEPS = 200_000  # for one working
-_GIVING_UP = (
-    Stuck,
-    Exhausted,
-    RecursionError,
-    ZeroDivisionError,
-    InputError,
-    Undefined,
-    Unevaluated,
-)
+_GIVING_UP = (*GIVING_UP, ZeroDivisionError)
 _SPLITS = 4
 
 
@@ -105,9 +96,7 @@ class Bench:
         step, work = self.step, self.checker.work
 
         def primed(scope: Scope) -> T:
-            for node in walk(self.sequent.claim) if step.back_to is not None else ():
-                if node.op == "process":
-                    scope.steps_above_base(node, scope.norm(step.back_to or N))
+            step.go_back(scope, self.sequent.claim)
             return job(scope)
 
         rules = [self.checker.earlier[index] for index in step.rewrites if lemmas]

@@ -13,6 +13,7 @@ from urnproof.exact.formula import (
     call,
     conjuncts,
     is_random,
+    mirrored,
     name,
     total,
 )
@@ -24,7 +25,6 @@ from urnproof.proofs.writeup.document import Inline, listed
 from urnproof.proofs.writeup.neat import neat
 
 _LINEAR = frozenset({*RELATIONS, "num", "name", "+", "neg"})
-_FLIPPED = str.maketrans("<>", "><")
 
 
 def plain(condition: Expr, integers: Collection[str]) -> Expr:
@@ -35,7 +35,7 @@ def plain(condition: Expr, integers: Collection[str]) -> Expr:
     if condition.args[1] == ZERO:
         condition = both_sides(condition)
     if condition.args[0].op == "num" and is_random(condition):
-        condition = call(condition.op.translate(_FLIPPED), *condition.args[::-1])
+        condition = mirrored(condition)
     if condition.op in ("<=", ">=") and condition.free <= set(integers):
         lower = condition.op == ">="
         side = condition.args[lower]
@@ -71,7 +71,7 @@ def essential(setting: Setting, work: Work) -> list[Expr]:
 
 def _rising(condition: Expr) -> Expr:
     flip = condition.op in (">", ">=")
-    return call(condition.op.translate(_FLIPPED), *condition.args[::-1]) if flip else condition
+    return mirrored(condition) if flip else condition
 
 
 def chained(conditions: Iterable[Expr]) -> list[Expr]:

@@ -197,7 +197,7 @@ class _Relation:
             if side.ops.isdisjoint(("sum", "prod")):
                 return ["By definition,"]
             return [f"Splitting off the last {'term' if 'sum' in side.ops else 'factor'} gives"]
-        if given := [atom for atom in atoms if means.is_conditional(atom)]:
+        if given := [atom for atom in atoms if means.has_condition(atom)]:
             if not ruled.ops.isdisjoint(MOMENTS):
                 return ["By the definition of conditioning,"]
             outcome = given[0].args[-1]

@@ -143,7 +143,7 @@ def _beside(bench: Bench, x: Expr, whole: bool, condition: Expr) -> Bench:
 
 def _asymptotics(bench: Bench, body: Expr, x: Expr, whole: bool, finite: bool) -> Parts:
     words: Parts = []
-    if len(additive_terms(body)) > 1 and not is_rational(body):
+    if _is_sum(body):
         late = _beside(bench, x, whole, call(">=", x, _LATE))
         value = late.value(body)
         if value is not None and len(additive_terms(value)) < len(additive_terms(body)):

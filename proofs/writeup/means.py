@@ -15,12 +15,13 @@ from urnproof.exact.formula import (
     conjuncts,
     fresh,
     indicator,
+    is_conditional,
     name,
+    names_in,
     product,
     rewrite,
     substitute,
     total,
-    walk,
 )
 from urnproof.exact.ratio import Ratio
 from urnproof.proofs.kernel import polys
@@ -64,9 +65,8 @@ def arranged(bench: Bench, scope: Scope, value: Ratio) -> Expr:
     return spread if spread.op == "+" and size(spread) <= 1.4 * size(whole) else whole
 
 
-def is_conditional(moment: Expr) -> bool:
-    moment = moment.args[1] if moment.op == "under" else moment
-    return moment.op in MOMENTS and len(moment.args) > (2 if moment.op == "Cov" else 1)
+def has_condition(moment: Expr) -> bool:
+    return is_conditional(moment.args[1] if moment.op == "under" else moment)
 
 
 def bodies(moment: Expr) -> list[Expr]:
@@ -130,7 +130,7 @@ def _bare(node: Expr) -> Expr | None:
 
 def recurrence(bench: Bench, side: Expr, earlier: Sequence[Expr]) -> Expr | None:
     """The side in terms of these earlier values of it, by the rule or by telescoping."""
-    taken = {*bench.sequent.setting.names, *(x.value for x in walk(side) if x.op == "name")}
+    taken = {*bench.sequent.setting.names, *names_in(side)}
     stand_ins: dict[str, Expr] = {}
     setting = bench.sequent.setting
     for value in earlier:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from urnproof.exact.claims import Claim
 from urnproof.exact.describe import probabilities, reinforcement
-from urnproof.exact.formula import Expr, call, name, walk
+from urnproof.exact.formula import Expr, call, name
 from urnproof.exact.processes import Blocks, Process, Removal, Urn, build
 from urnproof.proofs.writeup.document import (
     Block,
@@ -68,8 +68,7 @@ class Processes:
     used: dict[Expr, Process] = field(default_factory=dict)
 
     def note(self, claim: Claim) -> None:
-        others = (build(node) for node in walk(claim.formula) if node.op == "process")
-        for process in filter(None, [claim.process, *others]):
+        for process in claim.processes:
             self.used.setdefault(process.term, process)
 
     def opening(self, term: Expr | None, domain: list[Inline]) -> list[Inline]:

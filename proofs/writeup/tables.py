@@ -15,10 +15,10 @@ from urnproof.enumerate.needs import open_nodes
 from urnproof.enumerate.queries import Enumerator, NotMade
 from urnproof.exact.claims import Claim
 from urnproof.exact.digits import decimal_text
-from urnproof.exact.errors import InputError, Undefined, Unevaluated
 from urnproof.exact.formula import MOMENTS, OO, OUTCOMES, Expr, N, call, name, num
 from urnproof.exact.numbers import Value, as_formula, ball
 from urnproof.exact.ratio import Ratio
+from urnproof.proofs.landmarks import NO_VALUE
 from urnproof.proofs.points import Points, Spot, resolved
 from urnproof.proofs.writeup.document import (
     Block,
@@ -41,7 +41,7 @@ _EFFORT = 0.002
 _BITS, _DIGITS = 256, 8
 _LONGEST = 10**24  # a fraction with longer parts is given in decimals
 _FAR = (10, 100, 1000)
-_NO_VALUE = (InputError, Undefined, Unevaluated, NotMade)
+_NO_VALUE = (*NO_VALUE, NotMade)
 
 
 def literal(value: Any) -> Expr | Symbol:
@@ -154,7 +154,8 @@ def comparison(claim: Claim) -> list[Block]:
     varying = varying or [w for w in rows[0].at if w.partition("@")[0] in OUTCOMES]
     fixed = {word: x for word, x in rows[0].at.items() if word not in varying}
     fixed = {word: x for word, x in fixed.items() if word in claim.domain.names}
-    header = [*map(_heading, varying), *((word,) for word in _side_names(sides))]
+    titles: list[Inline] = [*map(named, varying), *_side_names(sides)]
+    header: list[Words] = [(title,) for title in titles]
     inexact = any(isinstance(x, arb) for row in rows for x in row.values)
     values = [[_rounded(x) if inexact else x for x in row.values] for row in rows]
     cells = [[*(row.at[w] for w in varying), *own] for row, own in zip(rows, values, strict=True)]
@@ -188,9 +189,10 @@ def _turned(header: list[Words], cells: list[list[Any]]) -> Table | None:
     return Table("l" + "c" * len(cells), first, tuple(rest))
 
 
-def _heading(word: str) -> Words:
+def named(word: str) -> Expr:
+    """A name, or an outcome such as shape@3, as mathematics."""
     kind, _, time = word.partition("@")
-    return (call(kind, int(time) if time else N) if kind in OUTCOMES else name(word),)
+    return call(kind, int(time) if time else N) if kind in OUTCOMES else name(word)
 
 
 def _side_names(sides: tuple[Expr, ...]) -> list[str]:

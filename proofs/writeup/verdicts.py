@@ -9,7 +9,7 @@ from typing import Literal
 from urnproof.exact.claims import Claim
 from urnproof.exact.describe import greek
 from urnproof.exact.errors import InputError
-from urnproof.exact.formula import Expr, N, call, conjuncts, is_random, name, walk
+from urnproof.exact.formula import Expr, N, call, conjuncts, is_random, name, names_in
 from urnproof.exact.parse import parse
 from urnproof.exact.text import is_chain
 from urnproof.proofs.kernel.goal import explicit
@@ -127,7 +127,7 @@ def verdict_blocks(
 def edit_words(correction: Verdict) -> list[Inline]:
     """What a repair changed, such as "theta^k for theta", with its formulas as mathematics."""
     claim = correction.claim
-    names = {*claim.domain.names, *(x.value for x in walk(claim.statement) if x.op == "name")}
+    names = {*claim.domain.names, *names_in(claim.statement)}
 
     def part(text: str) -> Inline:
         with suppress(InputError):
@@ -158,9 +158,7 @@ def _refutation(writer: Writer, verdict: Verdict, witness: Witness, label: str) 
         words += [" Take ", *listed(place), ". "] if place else [" "]
     else:
         for word, value in witness.outcomes:
-            kind, _, time = word.partition("@")
-            which = call(kind, int(time) if time else N)
-            place.append(Math((which, tables.outcome(value)), ("=",)))
+            place.append(Math((tables.named(word), tables.outcome(value)), ("=",)))
         words += [" At ", *listed(place), ", the"] if place else [" The"]
         if claim.formula.op == "and":
             words += [" link", *shown(quoted(link)), "fails: its"]
